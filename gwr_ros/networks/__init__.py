@@ -1,0 +1,1 @@
+"""Gamma-GWR, TopoART and their kernels: arrays in, arrays out."""

@@ -1,0 +1,1 @@
+"""The two-pathway hierarchy, its teaching and its result for each window."""

@@ -1,0 +1,1 @@
+"""From pixels to the pose and motion of the attended actor."""

@@ -1,0 +1,1 @@
+"""Episodes of what the camera saw, and their recall."""

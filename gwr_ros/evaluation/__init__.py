@@ -1,0 +1,1 @@
+"""Accuracy protocols, reproductions of the papers and benchmarks."""

@@ -1,0 +1,54 @@
+cmake_minimum_required(VERSION 3.16)
+project(gwr_ros)
+
+find_package(ament_cmake REQUIRED)
+find_package(ament_cmake_python REQUIRED)
+find_package(rosidl_default_generators REQUIRED)
+find_package(builtin_interfaces REQUIRED)
+find_package(sensor_msgs REQUIRED)
+find_package(std_msgs REQUIRED)
+
+# ROS 2's wheels export include paths of the machine that built them.
+foreach(dependency builtin_interfaces service_msgs std_msgs geometry_msgs sensor_msgs)
+  find_package(${dependency} QUIET)
+  set(bindings ${dependency}::${dependency}__rosidl_generator_py)
+  if(TARGET ${bindings})
+    get_target_property(includes ${bindings} INTERFACE_INCLUDE_DIRECTORIES)
+    if(includes MATCHES "^/opt/python/cp")
+      set_target_properties(${bindings} PROPERTIES INTERFACE_INCLUDE_DIRECTORIES "")
+    endif()
+  endif()
+endforeach()
+
+file(GLOB interfaces RELATIVE ${PROJECT_SOURCE_DIR} CONFIGURE_DEPENDS msg/*.msg srv/*.srv)
+rosidl_generate_interfaces(${PROJECT_NAME} ${interfaces} DEPENDENCIES builtin_interfaces sensor_msgs std_msgs)
+
+# rosidl installs the Python package; the modules go beside its output, without what an editable install generated.
+ament_get_python_install_dir(python_dir)
+install(DIRECTORY gwr_ros/ DESTINATION ${python_dir}/${PROJECT_NAME}
+  PATTERN "__pycache__" EXCLUDE PATTERN "*.so" EXCLUDE PATTERN "msg" EXCLUDE PATTERN "srv" EXCLUDE)
+install(DIRECTORY msg/ DESTINATION ${python_dir}/${PROJECT_NAME}/definitions)
+install(DIRECTORY launch config DESTINATION share/${PROJECT_NAME} PATTERN "__pycache__" EXCLUDE)
+
+# Executables run on the Python that built the package, which is the one that has its dependencies.
+find_package(Python3 REQUIRED COMPONENTS Interpreter)
+set(launcher "#!${Python3_EXECUTABLE}")
+if(GWR_WHEEL)
+  # A wheel cannot know its interpreter: it is the one of the prefix that holds lib/gwr_ros/.
+  set(launcher [=[#!/bin/sh
+'''exec' "$(dirname "$0")/../../bin/python3" "$0" "$@" #''']=])
+endif()
+function(install_executable name module)
+  file(WRITE ${PROJECT_BINARY_DIR}/executables/${name}
+    "${launcher}\nfrom ${module} import main\n\nif __name__ == \"__main__\":\n    main()\n")
+  foreach(destination ${ARGN})
+    install(PROGRAMS ${PROJECT_BINARY_DIR}/executables/${name} DESTINATION ${destination})
+  endforeach()
+endfunction()
+foreach(node recognizer episodic_memory player viewer feature_recognizer)
+  install_executable(${node} gwr_ros.nodes.${node} lib/${PROJECT_NAME})
+endforeach()
+install_executable(gwr gwr_ros.cli.main lib/${PROJECT_NAME} bin)
+
+ament_export_dependencies(rosidl_default_runtime)
+ament_package()

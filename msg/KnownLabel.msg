@@ -1,0 +1,3 @@
+string label
+# How much of it was taught.
+float64 seconds

@@ -32,6 +32,7 @@ class BuildInterfaces(build_ext):
             (package / library.name).unlink(missing_ok=True)  # a running node may have it mapped
             shutil.copy(library, package)
         shared = [*stage.glob("lib/*.so"), *stage.glob("lib/gwr_ros/*"), *stage.glob("share/**/*")]
+        self.distribution.has_data = lambda: True  # an editable install skips the data files otherwise
         self.distribution.data_files = [
             (str(path.parent.relative_to(stage)), [str(path)]) for path in shared if path.is_file()
         ]

@@ -1,0 +1,2 @@
+/**:
+  ros__parameters: {}

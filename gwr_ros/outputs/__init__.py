@@ -1,0 +1,1 @@
+"""Results as pictures, videos, tables and bags."""

@@ -1,0 +1,99 @@
+"""A stretch of one source with one temporal context."""
+
+import logging
+import math
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Protocol
+
+from gwr_ros.errors import InputError
+from gwr_ros.sources.intake import Intake, Shot, Step
+from gwr_ros.sources.teaching import LABEL_TIMEOUT, Span
+from gwr_ros.vision.frames import Frame
+
+_LOG = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class LabelChange:
+    """A message on the `label` topic."""
+
+    text: str
+
+
+Event = Shot | LabelChange | Span
+
+
+class Reader(Protocol):
+    """A source that has been checked and is not yet open. It can be pickled, and read many times."""
+
+    @property
+    def duration(self) -> float | None:
+        """Seconds, if known."""
+
+    def read(self, start: float, end: float) -> Iterator[Event]:
+        """What lies from `start` up to `end`, in seconds from the source's beginning."""
+
+
+@dataclass(frozen=True)
+class Clip:
+    name: str
+    reader: Reader
+    label: str | None = None
+    """Holds for every frame, in place of labels recorded in the source."""
+    subject: str | None = None
+    start: float = 0.0
+    end: float = math.inf
+    path: Path | None = None
+
+    @property
+    def duration(self) -> float | None:
+        end = min(self.end, math.inf if self.reader.duration is None else self.reader.duration)
+        return end - self.start if end < math.inf else None
+
+    def events(self) -> Iterator[Event]:
+        """Images at the source's own rate, and the labels recorded among them."""
+        empty = True
+        for event in self.reader.read(self.start, self.end):
+            if isinstance(event, Shot):
+                empty = False
+            elif self.label is not None:
+                continue
+            yield event
+        if empty:
+            raise InputError(f"{self.name} has no images" + (f" from {self.start:g} s on" if self.start else ""))
+
+    def steps(self, label_timeout: float = LABEL_TIMEOUT) -> Iterator[Step | Span]:
+        """Labelled frames at 10 fps, and spans that label frames already given. Broken images are skipped."""
+        intake = Intake(self.name, label_timeout)
+        skipped: Counter[str] = Counter()
+        usable = False
+        for event in self.events():
+            try:
+                outcome = self._apply(intake, event)
+            except InputError as error:
+                skipped[str(error)] += 1
+                continue
+            if outcome is not None:
+                usable = True
+                yield outcome
+        if skipped:
+            cause = skipped.most_common(1)[0][0]
+            if not usable:
+                raise InputError(f"{self.name} has no usable image: {cause}")
+            _LOG.warning("%s: skipped %d that could not be used: %s", self.name, skipped.total(), cause)
+
+    def frames(self) -> Iterator[Frame]:
+        """The 10 fps stream; its first frame restarts the context."""
+        return (step.frame for step in self.steps() if isinstance(step, Step))
+
+    def _apply(self, intake: Intake, event: Event) -> Step | Span | None:
+        if isinstance(event, LabelChange):
+            intake.schedule.set_label(event.text)
+            return None
+        if isinstance(event, Span):
+            return intake.schedule.add_span(event.label, event.start, event.end)
+        step = intake.admit(event)
+        return step if step is None or self.label is None else Step(step.frame, self.label, step.source)

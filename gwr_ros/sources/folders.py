@@ -1,0 +1,39 @@
+"""A folder of images as one clip."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from natsort import natsorted, ns
+
+from gwr_ros.sources.image_files import EncodedPicture
+from gwr_ros.sources.intake import Shot
+
+IMAGE_SUFFIXES = (".jpg", ".jpeg", ".png", ".bmp", ".pgm", ".ppm", ".pnm", ".tif", ".tiff", ".webp")
+
+
+def files_in(folder: Path, suffixes: Collection[str], pattern: str = "*") -> list[Path]:
+    """In numeric order, and without hidden files such as the ._1.jpg that macOS leaves."""
+    files = (path for path in folder.glob(pattern) if path.suffix.lower() in suffixes and path.name[0] != ".")
+    return natsorted(files, key=lambda path: (str(path.parent), path.stem), alg=ns.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class ImageSequence:
+    paths: tuple[Path, ...]
+    fps: float
+
+    @classmethod
+    def check(cls, paths: list[Path], fps: float) -> "ImageSequence":
+        for path in paths:
+            EncodedPicture(path).check()
+        return cls(tuple(paths), fps)
+
+    @property
+    def duration(self) -> float:
+        return len(self.paths) / self.fps
+
+    def read(self, start: float, end: float) -> Iterator[Shot]:
+        for index, path in enumerate(self.paths):
+            if start <= index / self.fps < end:
+                yield Shot(index / self.fps, EncodedPicture(path))

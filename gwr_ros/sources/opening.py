@@ -1,0 +1,110 @@
+"""Tell what kind of source each argument is, and check all of them before any is read."""
+
+import math
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+from gwr_ros.errors import InputError
+from gwr_ros.labels import clean_label
+from gwr_ros.sources.clip import Clip, Reader
+from gwr_ros.sources.datasets import dataset_entries
+from gwr_ros.sources.folders import IMAGE_SUFFIXES, ImageSequence, files_in
+from gwr_ros.sources.listing import Entry
+from gwr_ros.vision.frames import FRAME_PERIOD, MAX_GAP
+
+BAG_SUFFIXES = (".bag", ".db3", ".mcap", ".zstd")
+TABLE_SUFFIXES = (".csv", ".tsv", ".txt")
+MAX_FPS = 1000.0
+_DATASET_LIST = "clips.csv"
+_CAMERA = re.compile(r"(?:/dev/video)?(\d{1,3})")
+_FAULTS_SHOWN = 3
+
+
+def open_clips(
+    sources: Iterable[str | Path], *, label: str | None = None, fps: float | None = None, topic: str | None = None
+) -> list[Clip]:
+    """The clips of these sources, in order.
+
+    `label` replaces the sources' own labels, `fps` is the rate of image folders and feature files,
+    and `topic` picks the camera in bags. Raises `InputError`, naming the files that cannot be read.
+    """
+    if isinstance(sources, str | Path):
+        sources = [sources]
+    if fps is not None and not 1 / MAX_GAP <= fps <= MAX_FPS:
+        raise InputError(f"fps must be between {1 / MAX_GAP:g} and {MAX_FPS:g}, not {fps:g}")
+    opener = _Opener(clean_label(label), fps or 1 / FRAME_PERIOD, topic)
+    clips, faults = [], []
+    for entry in [entry for source in sources for entry in _entries(str(source))]:
+        try:
+            clips.append(opener.clip(entry))
+        except (InputError, OSError) as error:
+            faults.append(f"{entry.place}: {error}" if entry.place else str(error))
+    if faults:
+        more = [f"and {len(faults) - _FAULTS_SHOWN} more"] if len(faults) > _FAULTS_SHOWN else []
+        raise InputError("; ".join(faults[:_FAULTS_SHOWN] + more))
+    return clips
+
+
+def _entries(source: str) -> list[Entry]:
+    if not source:
+        raise InputError("a source's name is empty")
+    path = Path(source)
+    try:
+        if path.is_dir() and not files_in(path, BAG_SUFFIXES):
+            if (path / _DATASET_LIST).is_file():
+                return _entries(str(path / _DATASET_LIST))
+            videos = dataset_entries(path)
+            if len(videos) >= len(files_in(path, IMAGE_SUFFIXES)) and videos:
+                return videos
+        elif path.suffix.lower() in TABLE_SUFFIXES and path.is_file():
+            from gwr_ros.sources.clip_lists import clip_list_entries
+            from gwr_ros.sources.tables import read_text
+
+            if listed := clip_list_entries(path, read_text(path)):
+                return listed
+    except OSError as error:
+        raise InputError(f"cannot read {source}: {error.strerror}") from None
+    return [Entry(source, path)]
+
+
+class _Opener:
+    """Checks each file once, however many clips are cut from it. Each kind imports its own library."""
+
+    def __init__(self, label: str | None, fps: float, topic: str | None) -> None:
+        self._label, self._fps, self._topic = label, fps, topic
+        self._readers: dict[Path, Reader] = {}
+
+    def clip(self, entry: Entry) -> Clip:
+        if entry.path not in self._readers:
+            self._readers[entry.path] = self._reader(entry)
+        reader = self._readers[entry.path]
+        if entry.start and entry.start >= (reader.duration or math.inf):
+            raise InputError(f"{entry.name} lasts {reader.duration:g} s, so no clip starts at {entry.start:g} s")
+        return Clip(entry.name, reader, self._label or entry.label, entry.subject, entry.start, entry.end, entry.path)
+
+    def _reader(self, entry: Entry) -> Reader:
+        path, suffix = entry.path, entry.path.suffix.lower()
+        if (camera := _CAMERA.fullmatch(entry.name)) and not (entry.place or path.is_dir() or path.is_file()):
+            from gwr_ros.sources.camera import Camera
+
+            return Camera.check(int(camera[1]))
+        if not path.exists():
+            raise InputError(f"{path} does not exist")
+        if files_in(path, BAG_SUFFIXES) if path.is_dir() else suffix in BAG_SUFFIXES:
+            from gwr_ros.sources.bags import Bag
+
+            return Bag.check(path, self._topic)
+        if path.is_dir():
+            if not (images := files_in(path, IMAGE_SUFFIXES)):
+                raise InputError(f"{path} holds no images, videos, bag or {_DATASET_LIST}")
+            return ImageSequence.check(images, self._fps)
+        if suffix in IMAGE_SUFFIXES:
+            return ImageSequence.check([path], self._fps)
+        if suffix in (".npy", *TABLE_SUFFIXES):
+            from gwr_ros.sources.feature_files import FeatureFile
+
+            return FeatureFile.check(path, self._fps)
+        from gwr_ros.sources.video import VideoFile
+
+        return VideoFile.check(path)

@@ -1,0 +1,37 @@
+"""CSV files as spreadsheets save them."""
+
+import csv
+import io
+from collections.abc import Iterator
+from pathlib import Path
+
+from charset_normalizer import from_bytes
+
+from gwr_ros.errors import InputError
+
+SEPARATORS = (",", ";", "\t", "|")
+MAX_TABLE_BYTES = 256 * 2**20
+Row = tuple[int, list[str]]
+"""A line number and the trimmed cells."""
+
+
+def read_text(path: Path) -> str:
+    if path.stat().st_size > MAX_TABLE_BYTES:
+        raise InputError(f"{path} is above the limit of {MAX_TABLE_BYTES // 2**20} MB for a table")
+    encodings = ["utf_8", "utf_16", "cp1252"]
+    text = from_bytes(path.read_bytes(), threshold=2.0, cp_isolation=encodings, preemptive_behaviour=False).best()
+    if text is None:
+        raise InputError(f"{path} is not text; save it as CSV (UTF-8)")
+    return str(text)
+
+
+def rows(path: Path, text: str, separator: str) -> Iterator[Row]:
+    """Every row that is neither empty nor a # comment."""
+    reader = csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True)
+    try:
+        for row in reader:
+            cells = [cell.strip() for cell in row]
+            if any(cells) and not cells[0].startswith("# "):
+                yield reader.line_num, cells
+    except csv.Error as error:
+        raise InputError(f"{path}, line {reader.line_num}: {error}") from None

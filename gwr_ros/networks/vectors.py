@@ -1,0 +1,34 @@
+"""What the networks accept as input."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from gwr_ros.arrays import Floats
+from gwr_ros.errors import InputError
+
+MAX_DIMENSION = 2**16
+MAX_MAGNITUDE = 1e15
+"""Squared distances between such values still fit a float32."""
+
+
+def as_rows(values: ArrayLike, dimension: int | None, *, single: bool = False) -> Floats:
+    """A contiguous float32 matrix with one finite vector a row; `single` makes one row of one vector."""
+    try:
+        rows = np.asarray(values)
+        if rows.dtype.kind not in "biuf":
+            raise TypeError(f"these are of type {rows.dtype}")
+    except (TypeError, ValueError) as error:
+        raise InputError(f"a sample must be a vector of numbers: {error}") from error
+    if single and rows.ndim <= 1:
+        rows = rows.reshape(1, -1)
+    elif single or rows.ndim != 2:
+        wanted = "one vector" if single else "a matrix with one vector a row"
+        raise InputError(f"expected {wanted}, not an array of shape {rows.shape}")
+    if not 0 < rows.shape[1] <= MAX_DIMENSION:
+        raise InputError(f"a sample must have 1 to {MAX_DIMENSION} values, not {rows.shape[1]}")
+    if dimension not in (None, rows.shape[1]):
+        raise InputError(f"this model takes samples of {dimension} values, not {rows.shape[1]}")
+    if len(rows) and not -MAX_MAGNITUDE <= float(rows.min()) <= float(rows.max()) <= MAX_MAGNITUDE:
+        raise InputError(f"a sample's values must be finite and within {MAX_MAGNITUDE:g} of zero")
+    # Read-only input would make numba compile every kernel a second time.
+    return rows.astype(np.float32, order="C", copy=not rows.flags.writeable)

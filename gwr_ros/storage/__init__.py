@@ -1,0 +1,1 @@
+"""The model folder: its stores, their locks, and when they are saved."""

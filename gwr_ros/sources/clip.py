@@ -8,7 +8,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
 
+from gwr_ros.arrays import Array
 from gwr_ros.errors import InputError
+from gwr_ros.sources.feature_files import FeatureFile
 from gwr_ros.sources.intake import Intake, Shot, Step
 from gwr_ros.sources.teaching import LABEL_TIMEOUT, Span
 from gwr_ros.vision.frames import Frame
@@ -52,6 +54,17 @@ class Clip:
     def duration(self) -> float | None:
         end = min(self.end, math.inf if self.reader.duration is None else self.reader.duration)
         return end - self.start if end < math.inf else None
+
+    @property
+    def has_features(self) -> bool:
+        """Whether this is a feature file, which has `vectors` instead of images."""
+        return isinstance(self.reader, FeatureFile)
+
+    def vectors(self) -> tuple[Array, Array]:
+        """A feature file's stamps, and its vectors, one a row."""
+        if not isinstance(self.reader, FeatureFile):
+            raise InputError(f"{self.name} holds images, not feature vectors")
+        return self.reader.cut(self.start, self.end)
 
     def events(self) -> Iterator[Event]:
         """Images at the source's own rate, and the labels recorded among them."""

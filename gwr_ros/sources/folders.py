@@ -9,6 +9,7 @@ from natsort import natsorted, ns
 from gwr_ros.sources.image_files import EncodedPicture
 from gwr_ros.sources.intake import Shot
 
+BAG_SUFFIXES = (".bag", ".db3", ".mcap", ".zstd")
 IMAGE_SUFFIXES = (".jpg", ".jpeg", ".png", ".bmp", ".pgm", ".ppm", ".pnm", ".tif", ".tiff", ".webp")
 
 

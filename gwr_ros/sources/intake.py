@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from gwr_ros.sources.images import message_picture
-from gwr_ros.sources.pictures import Picture
+from gwr_ros.sources.pictures import BrokenPicture, Picture
 from gwr_ros.sources.stamps import StampRepair, clip_name, to_seconds
 from gwr_ros.sources.teaching import LABEL_TIMEOUT, LabelSchedule
 from gwr_ros.vision.frames import Admission, Frame, FrameClock
@@ -51,6 +51,8 @@ class Intake:
 
     def admit(self, shot: Shot) -> Step | None:
         """None for an image that 10 fps skips. An `InputError` costs that image only."""
+        if isinstance(shot.picture, BrokenPicture):
+            raise InputError(shot.picture.cause)  # Its header is lost too.
         stamp = shot.stamp
         if shot.arrival is not None:
             stamp = self._stamps.repair(stamp, shot.arrival)

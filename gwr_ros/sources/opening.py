@@ -8,12 +8,14 @@ from pathlib import Path
 from gwr_ros.errors import InputError
 from gwr_ros.labels import clean_label
 from gwr_ros.sources.clip import Clip, Reader
+from gwr_ros.sources.clip_lists import clip_list_entries
 from gwr_ros.sources.datasets import dataset_entries
-from gwr_ros.sources.folders import IMAGE_SUFFIXES, ImageSequence, files_in
+from gwr_ros.sources.feature_files import FeatureFile
+from gwr_ros.sources.folders import BAG_SUFFIXES, IMAGE_SUFFIXES, ImageSequence, files_in
 from gwr_ros.sources.listing import Entry
+from gwr_ros.sources.tables import read_text
 from gwr_ros.vision.frames import FRAME_PERIOD, MAX_GAP
 
-BAG_SUFFIXES = (".bag", ".db3", ".mcap", ".zstd")
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt")
 MAX_FPS = 1000.0
 _DATASET_LIST = "clips.csv"
@@ -58,9 +60,6 @@ def _entries(source: str) -> list[Entry]:
             if len(videos) >= len(files_in(path, IMAGE_SUFFIXES)) and videos:
                 return videos
         elif path.suffix.lower() in TABLE_SUFFIXES and path.is_file():
-            from gwr_ros.sources.clip_lists import clip_list_entries
-            from gwr_ros.sources.tables import read_text
-
             if listed := clip_list_entries(path, read_text(path)):
                 return listed
     except OSError as error:
@@ -102,8 +101,6 @@ class _Opener:
         if suffix in IMAGE_SUFFIXES:
             return ImageSequence.check([path], self._fps)
         if suffix in (".npy", *TABLE_SUFFIXES):
-            from gwr_ros.sources.feature_files import FeatureFile
-
             return FeatureFile.check(path, self._fps)
         from gwr_ros.sources.video import VideoFile
 

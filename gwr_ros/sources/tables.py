@@ -5,8 +5,6 @@ import io
 from collections.abc import Iterator
 from pathlib import Path
 
-from charset_normalizer import from_bytes
-
 from gwr_ros.errors import InputError
 
 SEPARATORS = (",", ";", "\t", "|")
@@ -16,6 +14,8 @@ Row = tuple[int, list[str]]
 
 
 def read_text(path: Path) -> str:
+    from charset_normalizer import from_bytes
+
     if path.stat().st_size > MAX_TABLE_BYTES:
         raise InputError(f"{path} is above the limit of {MAX_TABLE_BYTES // 2**20} MB for a table")
     encodings = ["utf_8", "utf_16", "cp1252"]

@@ -8,6 +8,8 @@ from gwr_ros.errors import InputError
 from gwr_ros.labels import clean_label
 
 LABEL_TIMEOUT = 3.0
+SPAN_HORIZON = 30.0
+"""Seconds for which a span can still teach the frames before it."""
 MAX_PENDING_SPANS = 1000
 _ROUNDING = 1e-6
 

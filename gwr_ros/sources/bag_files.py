@@ -1,0 +1,88 @@
+"""The files of a ROS 1 or ROS 2 bag, and the messages in them."""
+
+import shutil
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from functools import cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import zstandard
+from rosbags import rosbag1, rosbag2
+from rosbags.typesys import Stores, get_types_from_msg, get_typestore
+from rosbags.typesys.store import Typestore
+from ruamel.yaml import YAML
+
+from gwr_ros.errors import InputError
+from gwr_ros.interfaces import message_definitions
+from gwr_ros.sources.folders import BAG_SUFFIXES, files_in
+
+IMAGE = "sensor_msgs/msg/Image"
+COMPRESSED_IMAGE = "sensor_msgs/msg/CompressedImage"
+STRING = "std_msgs/msg/String"
+LABEL_SPAN = "gwr_ros/msg/LabelSpan"
+ACTION_LABEL = "gwr_ros/msg/ActionLabel"
+MAX_MESSAGE_BYTES = 2**29
+_BAG_TYPES = (LABEL_SPAN, ACTION_LABEL, "gwr_ros/msg/Hypothesis")
+BagReader = rosbag1.Reader | rosbag2.Reader
+
+
+@cache
+def typestore(ros1: bool = False) -> Typestore:
+    """Our own definitions, so that a bag's other types, or its lack of definitions, never get in the way."""
+    store = get_typestore(Stores.ROS1_NOETIC if ros1 else Stores.ROS2_HUMBLE)
+    definitions = message_definitions()
+    for name in _BAG_TYPES:
+        store.register(get_types_from_msg(definitions[name], name))
+    return store
+
+
+def storage_files(path: Path) -> list[Path]:
+    """The files of a bag, in order. They are read one by one: a folder's metadata can hide their messages."""
+    if not path.is_dir():
+        return [path]
+    metadata = path / "metadata.yaml"
+    if not metadata.exists():
+        return files_in(path, BAG_SUFFIXES)
+    with _blamed_on(metadata):
+        listed = YAML(typ="safe").load(metadata)["rosbag2_bagfile_information"]["relative_file_paths"]
+        files = [path / Path(name).name for name in listed]
+    if missing := [file.name for file in files if not file.exists()]:
+        raise InputError(f"the bag {path} lacks {missing[0]}, which its metadata.yaml lists")
+    return files
+
+
+@contextmanager
+def open_storage(path: Path) -> Iterator[BagReader]:
+    with _blamed_on(path), ExitStack() as stack:
+        if path.suffix == ".zstd":
+            unpacked = Path(stack.enter_context(TemporaryDirectory()), path.stem)
+            with zstandard.open(path, "rb") as packed, unpacked.open("wb") as target:
+                shutil.copyfileobj(packed, target)
+            path = unpacked
+        reader: BagReader = rosbag1.Reader(path) if path.suffix.lower() == ".bag" else rosbag2.Reader(path)
+        reader.open()
+        stack.callback(reader.close)
+        yield reader
+
+
+def deserialize(reader: BagReader, data: bytes, message_type: str) -> Any:
+    try:
+        if isinstance(reader, rosbag1.Reader):
+            return typestore(ros1=True).deserialize_ros1(data, message_type)
+        if data[:4] == zstandard.FRAME_HEADER:
+            if zstandard.frame_content_size(data) > MAX_MESSAGE_BYTES:
+                raise InputError(f"it unpacks to more than {MAX_MESSAGE_BYTES} bytes")
+            data = zstandard.decompress(data, MAX_MESSAGE_BYTES)
+        return typestore().deserialize_cdr(data, message_type)
+    except Exception as error:
+        raise InputError(f"a {message_type} message is damaged: {error}") from None
+
+
+@contextmanager
+def _blamed_on(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:  # A damaged bag makes its parsers raise many types.
+        raise InputError(f"cannot read the bag {path}: {error or type(error).__name__}") from None

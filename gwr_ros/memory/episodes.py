@@ -56,12 +56,14 @@ class Forgotten:
     episodes: int
     moments: int
     actions: int
+    seconds: float = 0.0
 
     def __bool__(self) -> bool:
-        return bool(self.episodes or self.moments or self.actions)
+        return bool(self.episodes or self.moments or self.actions or self.seconds)
 
     def __str__(self) -> str:
-        return f"{self.episodes} episode(s), {self.moments} key frame(s) and {self.actions} action(s)"
+        counts = f"{self.episodes} whole episode(s), {self.moments} key frame(s) and {self.actions} action(s)"
+        return f"{self.seconds:.1f} s with {counts}"
 
 
 @dataclass(frozen=True)

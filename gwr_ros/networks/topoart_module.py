@@ -25,7 +25,7 @@ class Resonance(NamedTuple):
 class Module:
     """Nodes lie in rows in the order of their making. A node's id stays when rows are removed.
 
-    With `t_max`, the module is episodic: a node learns only while it is young, so a step scans a bounded number of rows.
+    With `t_max`, the module is episodic: a node learns only while it is young, so a step scans only the last rows.
     """
 
     ids: Array

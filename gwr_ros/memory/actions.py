@@ -1,0 +1,43 @@
+"""Joins labelled frames, windows and spans into the actions of an episode."""
+
+import numpy as np
+
+from gwr_ros.memory.catalogue import Catalogue
+
+_PAUSE = 1.0
+"""Seconds without its label that do not yet end an action."""
+_RECENT_ROWS = 1024
+"""More actions than fit in the time that a label may come late."""
+
+
+def note_action(catalogue: Catalogue, episode: int, label: str, start: float, end: float, taught: bool) -> int | None:
+    """Record a span, and return the row of the action that holds it. What is taught overrules what was there."""
+    actions, label = catalogue.actions, catalogue.spelling(label)
+    near = _near(catalogue, episode, start, end)
+    rivals = [row for row in near if actions["label"][row] != label]
+    rivals = [row for row in rivals if actions["start"][row] < end and actions["end"][row] > start]
+    if rivals and taught:
+        catalogue.carve(np.array(rivals), start, end)
+        near = _near(catalogue, episode, start, end)
+    elif overruling := [row for row in rivals if actions["taught"][row]]:
+        start = actions["end"][overruling].max()
+        if start >= end:
+            return None
+    same = [row for row in near if actions["label"][row] == label]
+    if not same:
+        actions.add(episode=episode, label=label, start=start, end=end, taught=taught, moment=0)
+        return len(actions) - 1
+    moment = 0
+    for row in same:
+        start, end = min(start, actions["start"].item(row)), max(end, actions["end"].item(row))
+        taught, moment = taught or actions["taught"].item(row), moment or actions["moment"].item(row)
+    actions.set(same[0], start=start, end=end, taught=taught, moment=moment)
+    actions.remove(same[1:])
+    return same[0]
+
+
+def _near(catalogue: Catalogue, episode: int, start: float, end: float) -> list[int]:
+    actions = catalogue.actions
+    first = max(len(actions) - _RECENT_ROWS, 0)
+    rows = ((actions["episode"][first:] == episode) & (actions["end"][first:] >= start - _PAUSE)).nonzero()[0]
+    return [first + row for row in rows.tolist() if actions["start"].item(first + row) <= end + _PAUSE]

@@ -1,0 +1,72 @@
+"""Keeps the catalogue within its budgets: the redundant goes first, then the old and uneventful."""
+
+import numpy as np
+
+from gwr_ros.memory.catalogue import Catalogue, Worth
+from gwr_ros.memory.settings import MemorySettings
+
+_THINNED_TO = 0.98
+"""Making room for many key frames at once keeps the cost of each small."""
+_SPARED = 0.05
+"""The newest share of the key frames stays even if it is redundant: it is what "just now" asks for."""
+_LIFETIME = np.array([1.0, 1.0, 10.0, 30.0])
+"""By `Worth`: how many times longer than a plain key frame one is kept."""
+_COPIES, _SLACK = 2, 1.5
+"""The store keeps everything twice, in pages that are never quite full."""
+_ROW_BYTES, _FIXED_BYTES = 100, 400_000
+
+
+def fullness(catalogue: Catalogue, settings: MemorySettings) -> float:
+    """The share of the tightest budget that is used."""
+    return max(
+        len(catalogue.moments) / settings.max_moments,
+        len(catalogue.actions) / settings.max_actions,
+        _weight(catalogue) / _room(settings),
+    )
+
+
+def make_room(catalogue: Catalogue, settings: MemorySettings) -> None:
+    # Actions outlast their pictures, but may not push all key frames off a small disk.
+    most_actions = min(settings.max_actions, _room(settings) // (4 * _ROW_BYTES))
+    if len(catalogue.actions) > most_actions:
+        _drop_actions(catalogue, len(catalogue.actions) - int(most_actions * _THINNED_TO))
+    if len(catalogue.moments) > settings.max_moments or _weight(catalogue) > _room(settings):
+        _drop_moments(catalogue, settings)
+
+
+def _room(settings: MemorySettings) -> int:
+    return int((settings.max_disk_mb * 10**6 / _COPIES - _FIXED_BYTES) / _SLACK)
+
+
+def _weight(catalogue: Catalogue) -> int:
+    rows = len(catalogue.episodes) + len(catalogue.moments) + len(catalogue.actions)
+    return rows * _ROW_BYTES + len(catalogue.moments) * int(catalogue.boxes.shape[1]) + catalogue.picture_bytes
+
+
+def _drop_actions(catalogue: Catalogue, count: int) -> None:
+    actions = catalogue.actions
+    lifetimes = np.where(actions["taught"], _LIFETIME[Worth.TAUGHT], _LIFETIME[Worth.RECOGNISED])
+    actions.remove(np.argsort((actions["id"] - actions.last_id) / lifetimes, kind="stable")[:count])
+    catalogue.drop_unused_spellings()
+
+
+def _drop_moments(catalogue: Catalogue, settings: MemorySettings) -> None:
+    moments = catalogue.moments
+    candidates = len(moments) - max(int(len(moments) * _SPARED), 1)
+    worth = moments["worth"][:candidates]
+    # Age counts key frames, not seconds: stamps of different sources cannot be compared.
+    age = (moments.last_id - moments["id"][:candidates]) / _LIFETIME[worth]
+    redundant = worth == int(Worth.REDUNDANT)
+    order = np.argsort(-(age + redundant * moments.last_id), kind="stable")
+    freed = np.cumsum(moments["bytes"][order] + catalogue.boxes.shape[1] + _ROW_BYTES)
+    for_disk = int(freed.searchsorted(_weight(catalogue) - _room(settings) * _THINNED_TO)) + 1
+    rows = order[: max(len(moments) - int(settings.max_moments * _THINNED_TO), for_disk)]
+    look_alikes = int(np.count_nonzero(redundant[rows]))
+    catalogue.dropped_redundant += look_alikes
+    catalogue.dropped_old += len(rows) - look_alikes
+    touched = np.unique(moments["episode"][rows])
+    catalogue.remove_moments(rows)
+    actions = len(catalogue.actions)
+    catalogue.remove_episodes(touched[~np.isin(touched, moments["episode"])])
+    if len(catalogue.actions) < actions:
+        catalogue.drop_unused_spellings()

@@ -3,7 +3,7 @@
 import json
 import math
 from collections.abc import Sequence
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from typing import Any
 
 import numpy as np
@@ -42,7 +42,7 @@ class GammaGWR:
         alphas: ArrayLike | None = None,
         **overrides: Any,
     ) -> None:
-        self.settings = replace(settings or GwrSettings(), **overrides)
+        self.settings = (settings or GwrSettings()).overridden(overrides)
         depth = self.settings.depth
         self.alphas = paper_alphas(depth) if alphas is None else np.array(alphas, np.float32)
         if self.alphas.shape != (depth + 1,) or not np.all((self.alphas >= 0) & (self.alphas <= 1)):
@@ -105,6 +105,10 @@ class GammaGWR:
     @growth_distance.setter
     def growth_distance(self, value: float) -> None:
         self._rule = self._rule._replace(growth_distance=np.float32(value))
+
+    def weigh_features(self, weights: Array) -> None:
+        """Set what each input value's squared difference counts in a distance. Not part of `state`."""
+        self._neurons.alphas[:] = np.outer(self.alphas, weights).ravel()
 
     def learn_one(self, x: ArrayLike, label: str | None = None) -> None:
         self._learn_sequence(as_rows(x, self.dimension, single=True), label)
@@ -184,7 +188,7 @@ class GammaGWR:
     def from_state(cls, state: State, **overrides: Any) -> "GammaGWR":
         """Continue exactly where `state` was taken. `overrides` may change rates and the neuron budget."""
         settings = GwrSettings(**json.loads(str(state["settings"])))
-        network = cls(settings, dimension=int(state["dimension"]) or None, alphas=state["alphas"], **overrides)
+        network = cls(settings.continued(overrides), dimension=int(state["dimension"]) or None, alphas=state["alphas"])
         network.vocabulary = Vocabulary(state["labels"], network.settings.max_neurons)
         network._neurons = with_labels(network._neurons, len(network.vocabulary.names))
         restore(network._neurons, state)

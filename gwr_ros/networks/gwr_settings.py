@@ -12,7 +12,7 @@ CONTEXT_RULES = ("input", "winner", "equation9")
 
 @dataclass(frozen=True)
 class GwrSettings(Settings):
-    depth: int = setting(3, "K, the number of context descriptors; 0 is the plain GWR", 0, 100)
+    depth: int = setting(3, "K, the number of context descriptors; 0 is the plain GWR", 0, 100, stored=True)
     beta: float = setting(0.7, "Share of a context descriptor that it keeps at each step", 0, 1)
     activation_threshold: float = setting(0.7, "a_T: a neuron is added when exp(-distance) is below it", 0, 1)
     firing_threshold: float = setting(0.1, "f_T: the firing counter below which a neuron is habituated", 0, 1)
@@ -25,7 +25,7 @@ class GwrSettings(Settings):
     delta_plus: float = setting(1.0, "Gain of the shown label in the winner's row of the label matrix", 1e-6, 1e6)
     delta_minus: float = setting(0.1, "Loss of every other label in that row", 0, 1e6)
     max_neurons: int = setting(2000, "Neuron budget", 2, 10**6)
-    max_edges: int = setting(8, "Edges of one neuron; one more replaces the oldest", 2, 1000)
+    max_edges: int = setting(8, "Edges of one neuron; one more replaces the oldest", 2, 1000, stored=True)
     recycle: bool = setting(True, "At the budget, a new neuron replaces the least useful one")
     context_rule: str = setting(
         "input",
@@ -53,7 +53,8 @@ PAPER = GwrSettings(
 """Algorithm 1 with Table 1, as far as the budgets for neurons and edges allow."""
 
 
-def paper_alphas(depth: int) -> Floats:
+def paper_alphas(depth: int, as_printed: bool = False) -> Floats:
     """Table 2's weights of the input and each context. Eq. 14 as printed has the sign of the exponential wrong."""
-    alphas = 1 / (depth + 1) + np.exp(-(np.arange(depth + 1) + 2.0))
+    # As printed, the deepest contexts count most.
+    alphas = 1 / (depth + 1) + (-1 if as_printed else 1) * np.exp(-(np.arange(depth + 1) + 2.0))
     return np.asarray(alphas / alphas.sum(), np.float32)

@@ -1,7 +1,7 @@
 """What the networks accept as input."""
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, DTypeLike
 
 from gwr_ros.arrays import Floats
 from gwr_ros.errors import InputError
@@ -11,8 +11,8 @@ MAX_MAGNITUDE = 1e15
 """Squared distances between such values still fit a float32."""
 
 
-def as_rows(values: ArrayLike, dimension: int | None, *, single: bool = False) -> Floats:
-    """A contiguous float32 matrix with one finite vector a row; `single` makes one row of one vector."""
+def as_rows(values: ArrayLike, dimension: int | None, *, single: bool = False, dtype: DTypeLike = np.float32) -> Floats:
+    """A contiguous matrix with one finite vector a row; `single` makes one row of one vector."""
     try:
         rows = np.asarray(values)
         if rows.dtype.kind not in "biuf":
@@ -31,4 +31,4 @@ def as_rows(values: ArrayLike, dimension: int | None, *, single: bool = False) -
     if len(rows) and not -MAX_MAGNITUDE <= float(rows.min()) <= float(rows.max()) <= MAX_MAGNITUDE:
         raise InputError(f"a sample's values must be finite and within {MAX_MAGNITUDE:g} of zero")
     # Read-only input would make numba compile every kernel a second time.
-    return rows.astype(np.float32, order="C", copy=not rows.flags.writeable)
+    return rows.astype(dtype, order="C", copy=not rows.flags.writeable)

@@ -1,0 +1,158 @@
+"""The hierarchy as Parisi et al. (2017) print it, with the parameters of their Table 1."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from gwr_ros.arrays import Array, Floats, State, nest, unnest
+from gwr_ros.errors import InputError
+from gwr_ros.networks.gamma_context import GammaContext
+from gwr_ros.networks.gamma_gwr import GammaGWR
+from gwr_ros.networks.gwr_settings import PAPER, paper_alphas
+from gwr_ros.networks.vocabulary import UNLABELLED, Vocabulary
+from gwr_ros.recognition.contract import Hierarchy, Verdict
+from gwr_ros.recognition.settings import RecognizerSettings
+from gwr_ros.vision.percept import Percept
+
+SIDE = 30
+_G1_PATCH, _G2_PATCH = 3, 4
+_G1_GRID = SIDE - _G1_PATCH + 1
+_G2_GRID = _G1_GRID // _G2_PATCH
+_PATHWAYS = ("pose", "motion")
+_FAMILIAR_DISTANCE = 3.0
+"""The paper has no unknown action. Here novelty is one half at this distance from STS's winner."""
+
+
+@dataclass(frozen=True)
+class Reading:
+    """One way to read what the paper leaves open or prints in two ways."""
+
+    context_rule: str = "winner"
+    """Step 7 of Algorithm 1, or "equation9"."""
+    rising_alphas: bool = False
+    """Eq. 14 as printed, in place of Table 2."""
+    root_activation: bool = False
+    """The activation of the distance's root, as in Eq. 1."""
+    pool_contexts: bool = False
+    """Whether Eq. 13's maximum runs over a winner's contexts too."""
+    signed_flow: bool = False
+    """A flow picture of horizontal plus vertical flow, in place of its magnitude."""
+    white: float = 1.0
+    """The value of a white pixel, and of a flow of one pixel a frame."""
+
+
+class _Layer:
+    """A network that all patch positions share, each with a context of its own."""
+
+    def __init__(self, depth: int, threshold: float, shape: tuple[int, int], budget: int, reading: Reading) -> None:
+        positions, dimension = shape
+        alphas = paper_alphas(depth, reading.rising_alphas)
+        settings = {"depth": depth, "activation_threshold": threshold, "context_rule": reading.context_rule}
+        self.network = GammaGWR(PAPER.overridden(settings), dimension=dimension, alphas=alphas, max_neurons=budget)
+        self.network.growth_distance **= 2 if reading.root_activation else 1
+        self._context = GammaContext(self.network.settings, dimension, positions)
+        self._pooled_rows = None if reading.pool_contexts else 1
+        self.reset_context()
+
+    def reset_context(self) -> None:
+        self._context.reset()
+        self.winners: Array | None = None
+        self.gaps: Floats = np.zeros(0, np.float32)
+
+    def push(self, inputs: Array) -> Floats:
+        if self.winners is not None:
+            self._context.advance(self.network.weights[self.winners])
+        return self._context.push(inputs)
+
+    def match(self, samples: Floats) -> None:
+        if len(self.network):
+            self.winners, self.gaps = self.network.match(samples)
+
+    def pool(self, patches: Array, learn: bool) -> Floats:
+        """Eq. 13: the greatest weight of each patch's winner."""
+        samples = self.push(patches)
+        if learn:
+            self.network.learn_samples(samples)
+        self.match(samples)
+        if self.winners is None:
+            return np.zeros(len(samples), np.float32)
+        return np.asarray(self.network.weights[self.winners, : self._pooled_rows].max(axis=(1, 2)))
+
+
+class PaperHierarchy(Hierarchy[Percept]):
+    def __init__(self, settings: RecognizerSettings, reading: Reading | None = None) -> None:
+        self._reading = reading = reading or Reading()
+        self._layers = {
+            **{f"g1_{p}": _Layer(1, 0.6, (_G1_GRID**2, _G1_PATCH**2), settings.g1_neurons, reading) for p in _PATHWAYS},
+            **{f"g2_{p}": _Layer(3, 0.9, (_G2_GRID**2, _G2_PATCH**2), settings.g2_neurons, reading) for p in _PATHWAYS},
+            "sts": _Layer(5, 0.7, (1, len(_PATHWAYS) * _G2_GRID**2), settings.sts_neurons, reading),
+        }
+
+    @property
+    def sts(self) -> GammaGWR:
+        return self._layers["sts"].network
+
+    @property
+    def vocabulary(self) -> Vocabulary:
+        return self.sts.vocabulary
+
+    @property
+    def sizes(self) -> dict[str, int]:
+        return {name: len(layer.network) for name, layer in self._layers.items()}
+
+    @property
+    def budgets(self) -> dict[str, int]:
+        return {name: layer.network.settings.max_neurons for name, layer in self._layers.items()}
+
+    def pathways(self, percept: Percept, learn: bool) -> Floats:
+        """STS's input: both pathways' pooled 7 x 7 responses."""
+        pooled = []
+        for pathway, picture in zip(_PATHWAYS, self._pictures(percept), strict=True):
+            first = self._layers[f"g1_{pathway}"].pool(sliding_window_view(picture, (_G1_PATCH, _G1_PATCH)), learn)
+            patches = first.reshape(_G2_GRID, _G2_PATCH, _G2_GRID, _G2_PATCH).swapaxes(1, 2)
+            pooled.append(self._layers[f"g2_{pathway}"].pool(patches, learn))
+        return np.concatenate(pooled)
+
+    def perceive(self, percept: Percept, learn: bool) -> Floats:
+        sample = self._layers["sts"].push(self.pathways(percept, learn)).copy()
+        self._layers["sts"].match(sample)
+        return sample
+
+    def learn(self, trace: Floats, label: str | None) -> None:
+        self.sts.learn_samples(trace, label)
+
+    def judge(self) -> Verdict:
+        """The winner's row of the label matrix; nothing if it has no label."""
+        sts = self._layers["sts"]
+        if sts.winners is None or self.sts.owners[sts.winners[0]] == UNLABELLED:
+            return Verdict(np.zeros(len(self.vocabulary.names)), 1.0)
+        votes, gap = np.maximum(self.sts.votes[sts.winners[0]], 0), float(sts.gaps[0])
+        return Verdict(votes / max(float(votes.sum()), 1e-9), gap / (gap + _FAMILIAR_DISTANCE))
+
+    def reset_context(self) -> None:
+        for layer in self._layers.values():
+            layer.reset_context()
+
+    def forget(self, label: str) -> None:
+        self.sts.forget(label)
+
+    def state(self) -> State:
+        state: State = {}
+        for name, layer in self._layers.items():
+            state |= nest(name, layer.network.state())
+        return state
+
+    def restore(self, state: State) -> None:
+        for name, budget in self.budgets.items():
+            self._layers[name].network = GammaGWR.from_state(unnest(name, state), max_neurons=budget)
+
+    def _pictures(self, percept: Percept) -> tuple[Array, Array]:
+        if percept.pose is None or percept.flow is None:
+            raise InputError("the paper preset needs a percept with its pictures")
+        pose, flow = (
+            cv2.resize(one, (SIDE, SIDE), interpolation=cv2.INTER_AREA) for one in (percept.pose, percept.flow)
+        )
+        motion = flow.sum(axis=2) if self._reading.signed_flow else np.linalg.norm(flow, axis=2)
+        return pose * (self._reading.white / 255), motion * (self._reading.white * SIDE / len(percept.flow))

@@ -1,13 +1,14 @@
 """Declare a setting once; validation, ROS parameters and the reference page follow from it."""
 
 import math
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from numbers import Integral, Real
 from typing import Any, TypeVar
 
-from gwr_ros.errors import InputError
+from gwr_ros.errors import InputError, ModelError
 
 T = TypeVar("T", bool, int, float, str)
+S = TypeVar("S", bound="Settings")
 _ACCEPTED: dict[type, type] = {bool: bool, int: Integral, float: Real, str: str}
 
 
@@ -50,3 +51,17 @@ class Settings:
     @classmethod
     def declarations(cls) -> dict[str, Declaration]:
         return {entry.name: entry.metadata["declaration"] for entry in fields(cls)}
+
+    def overridden(self: S, overrides: dict[str, Any]) -> S:
+        for name in overrides.keys() - self.declarations().keys():
+            raise InputError(f"there is no setting {name!r}; there are {', '.join(self.declarations())}")
+        return replace(self, **overrides)
+
+    def continued(self: S, overrides: dict[str, Any]) -> S:
+        """A stored model's settings with those that the user gave, which must not contradict the model."""
+        settings = self.overridden(overrides)
+        for name, declaration in self.declarations().items():
+            stored, wanted = getattr(self, name), getattr(settings, name)
+            if declaration.stored and wanted != stored:
+                raise ModelError(f"the model was made with {name} = {stored!r}, so it cannot go on with {wanted!r}")
+        return settings

@@ -1,0 +1,168 @@
+"""The default hierarchy: G1 and G2 in a pose and a motion pathway, STS above both, and a linear read-out."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from gwr_ros.arrays import Array, Floats, State, nest, unnest
+from gwr_ros.networks.vocabulary import Vocabulary
+from gwr_ros.recognition.cell_layer import CellLayer
+from gwr_ros.recognition.evidence import Evidence
+from gwr_ros.recognition.layer import Layer, nearest_by_label
+from gwr_ros.recognition.part_layer import PART, PartLayer
+from gwr_ros.recognition.readout import Readout
+from gwr_ros.recognition.settings import RecognizerSettings
+from gwr_ros.recognition.sts_layer import MEMORY, StsLayer
+from gwr_ros.recognition.contract import Hierarchy, Verdict
+from gwr_ros.vision.cells import GRID, MOTION_MIRROR, POSE_MIRROR
+from gwr_ros.vision.percept import Percept
+
+_MIRRORS = {"pose": POSE_MIRROR, "motion": MOTION_MIRROR}
+_BANDS = ("upper", "lower")
+
+
+@dataclass(frozen=True, eq=False)
+class Trace:
+    """All that it takes to teach a frame later."""
+
+    samples: list[Floats]
+    """For each G2 layer, then for STS."""
+    halves: Floats
+
+
+class RobotHierarchy(Hierarchy[Percept]):
+    def __init__(self, settings: RecognizerSettings, ablation: str | None = None) -> None:
+        self._ablation = ablation
+        self._cells = {
+            pathway: CellLayer(len(mirror), settings.g1_neurons, ablation == "g1_frozen")
+            for pathway, mirror in _MIRRORS.items()
+        }
+        self._parts = {
+            (pathway, band): PartLayer(mirror, band == "upper", settings.g2_neurons // 2, ablation == "g2_frozen")
+            for pathway, mirror in _MIRRORS.items()
+            for band in _BANDS
+        }
+        side_width = len(_BANDS) * (PART // 2) ** 2 * sum(map(len, _MIRRORS.values()))
+        self._sts = StsLayer(side_width, settings.sts_neurons, ablation == "sts_frozen")
+        self._labelled: list[PartLayer | StsLayer] = [*self._parts.values(), self._sts]
+        self._layers: dict[str, Layer] = {
+            **{f"g1_{pathway}": layer for pathway, layer in self._cells.items()},
+            **{f"g2_{pathway}/{band}": layer for (pathway, band), layer in self._parts.items()},
+            "sts": self._sts,
+        }
+        mirror = _mirror_of_cells()
+        self.readout = Readout(mirror)
+        self._recent: Floats = np.zeros(len(mirror), np.float32)
+        self._evidence = Evidence(ablation)
+        self._latest: tuple[Trace, list[Floats]] | None = None
+
+    @property
+    def vocabulary(self) -> Vocabulary:
+        return self._sts.network.vocabulary
+
+    @property
+    def sizes(self) -> dict[str, int]:
+        return _by_layer({name: len(layer.network) for name, layer in self._layers.items()})
+
+    @property
+    def budgets(self) -> dict[str, int]:
+        return _by_layer({name: layer.network.settings.max_neurons for name, layer in self._layers.items()})
+
+    @property
+    def stale(self) -> bool:
+        return self.readout.stale
+
+    def perceive(self, percept: Percept, learn: bool) -> Trace:
+        cells = {
+            "pose": self._encode("pose", percept.pose_cells, learn),
+            "motion": self._encode("motion", percept.motion_cells, learn),
+        }
+        samples = [layer.sample(cells[pathway]) for (pathway, _), layer in self._parts.items()]
+        distances = [layer.network.distances(one) for layer, one in zip(self._parts.values(), samples, strict=True)]
+        pooled = [
+            layer.pool(one, None if self._ablation == "g2_bypassed" else gaps)
+            for layer, one, gaps in zip(self._parts.values(), samples, distances, strict=True)
+        ]
+        pattern = np.concatenate([one.ravel() for one in cells.values()])
+        strength = float(pattern @ pattern)
+        samples.append(self._sts.sample(np.hstack(pooled) * np.float32(strength**0.5)))
+        distances.append(self._sts.network.distances(samples[-1]))
+        self._recent = np.float32(MEMORY) * self._recent + pattern
+        trace = Trace(samples, self.readout.fold(self._recent))
+        labels = len(self.vocabulary.names)
+        nearest = [
+            nearest_by_label(gaps, layer.network.owners, labels)
+            for layer, gaps in zip(self._labelled, distances, strict=True)
+        ]
+        self._evidence.add(np.array(nearest), strength)
+        self._latest = trace, distances
+        return trace
+
+    def learn(self, trace: Trace, label: str | None) -> None:
+        # Every layer numbers the labels alike; the smallest has to refuse one too many before any other takes it.
+        min(self._labelled, key=lambda layer: layer.network.settings.max_neurons).network.vocabulary.add(label)
+        if self._latest is not None and self._latest[0] is trace:
+            distances = self._latest[1]
+        else:
+            distances = [layer.network.distances(one) for layer, one in zip(self._labelled, trace.samples, strict=True)]
+        self._latest = None
+        for layer, samples, gaps in zip(self._labelled, trace.samples, distances, strict=True):
+            layer.learn(samples, gaps, label)
+        if label is not None:
+            self.readout.learn(trace.halves, self.vocabulary.find(label))
+
+    def judge(self) -> Verdict:
+        return self._evidence.weigh(self.readout.scores(self.readout.fold(self._recent)), self.readout.lessons)
+
+    def consolidate(self) -> Callable[[], None]:
+        return partial(self.readout.adopt, self.readout.solve())
+
+    def reset_context(self) -> None:
+        for layer in self._layers.values():
+            layer.context.reset()
+        self._recent = np.zeros_like(self._recent)
+        self._evidence.reset()
+
+    def forget(self, label: str) -> None:
+        number = self.vocabulary.find(label)
+        self.readout.forget(number)
+        self._evidence.forget(number)
+        for layer in self._labelled:
+            layer.network.forget(label)
+        self._latest = None
+
+    def state(self) -> State:
+        state = nest("readout", self.readout.state())
+        for name, layer in self._layers.items():
+            state |= nest(name, layer.state())
+        return state
+
+    def restore(self, state: State) -> None:
+        self.readout.restore(unnest("readout", state))
+        for name, layer in self._layers.items():
+            layer.restore(unnest(name, state))
+
+    def _encode(self, pathway: str, cells: Floats | None, learn: bool) -> Floats:
+        if cells is None or self._ablation == f"no_{pathway}":
+            return np.zeros((GRID, GRID, len(_MIRRORS[pathway])), np.float32)
+        return cells if self._ablation in ("g1_bypassed", "all_bypassed") else self._cells[pathway].encode(cells, learn)
+
+
+def _by_layer(counts: dict[str, int]) -> dict[str, int]:
+    """With the two bands of a G2 layer added up."""
+    totals: dict[str, int] = {}
+    for name, count in counts.items():
+        layer = name.partition("/")[0]
+        totals[layer] = totals.get(layer, 0) + count
+    return totals
+
+
+def _mirror_of_cells() -> Array:
+    """For each value of both pathways' cells, the one that takes its place in a mirror."""
+    places: list[int] = []
+    for mirror in _MIRRORS.values():
+        cells = len(places) + np.arange(GRID * GRID * len(mirror)).reshape(GRID, GRID, -1)
+        places += cells[:, ::-1, mirror].ravel().tolist()
+    return np.array(places)

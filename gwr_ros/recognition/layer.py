@@ -1,0 +1,76 @@
+"""What the layers of the default hierarchy share."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from gwr_ros.arrays import Array, Floats, State
+from gwr_ros.kernel import kernel
+from gwr_ros.networks.gamma_context import GammaContext
+from gwr_ros.networks.gamma_gwr import GammaGWR
+
+FAR = 2.0
+"""The squared distance between two patterns that have nothing in common."""
+
+
+class Layer:
+    """A Gamma-GWR with one context descriptor at each of its positions. Samples have a length of about 1."""
+
+    def __init__(self, dimension: int, positions: int, budget: int, growth: float, frozen: bool, **rules: Any) -> None:
+        self.network = GammaGWR(
+            dimension=dimension,
+            alphas=(1, 1),
+            depth=1,
+            max_neurons=budget,
+            activation_threshold=math.exp(-growth),
+            **rules,
+        )
+        self.context = GammaContext(self.network.settings, dimension, positions)
+        if frozen:
+            self._freeze_at_random()
+
+    def state(self) -> State:
+        return self.network.state()
+
+    def restore(self, state: State) -> None:
+        self.network = GammaGWR.from_state(state, max_neurons=self.network.settings.max_neurons)
+
+    def _sample(self, inputs: Floats, quiet: float, present: float = 1.0) -> Floats:
+        """Each position's input, weighted by `present`, with its context; then the context moves on."""
+        samples = _normalised(self.context.push(inputs), present, quiet)
+        self.context.advance()
+        return samples
+
+    def _freeze_at_random(self) -> None:
+        shape = (self.network.settings.max_neurons, *self.context.samples.shape[1:])
+        self.network.growth_distance = 0
+        self.network.learn_samples(_normalised(np.random.default_rng(0).random(shape, np.float32), 1.0, 0.0))
+        rules = {"epsilon_best": 0.0, "recycle": False, "grow_on_error": False}
+        self.network = GammaGWR.from_state(self.network.state(), **rules)
+
+
+@kernel
+def _normalised(samples: Floats, present: float, quiet: float) -> Floats:
+    """Scaled to length 1, but for samples as faint as `quiet`, whose direction is mostly noise."""
+    scaled = samples.copy()
+    for position in range(len(scaled)):
+        square = np.float32(quiet * quiet + 1e-12)
+        for j in range(scaled.shape[2]):
+            scaled[position, 0, j] *= np.float32(present)
+            square += scaled[position, 0, j] ** 2 + scaled[position, 1, j] ** 2
+        for k in range(2):
+            for j in range(scaled.shape[2]):
+                scaled[position, k, j] /= np.sqrt(square)
+    return scaled
+
+
+@kernel
+def nearest_by_label(distances: Floats, owners: Array, labels: int) -> Floats:
+    """Each sample's distance to the nearest neuron of each label."""
+    nearest = np.full((len(distances), labels), FAR, np.float32)
+    for sample in range(len(distances)):
+        for neuron in range(len(owners)):
+            if owners[neuron] >= 0:
+                nearest[sample, owners[neuron]] = min(nearest[sample, owners[neuron]], distances[sample, neuron])
+    return nearest

@@ -1,0 +1,47 @@
+"""G2: the parts of actions, each a few frames of a corner of the attended square."""
+
+import numpy as np
+
+from gwr_ros.arrays import Array, Floats
+from gwr_ros.networks.vocabulary import UNLABELLED
+from gwr_ros.recognition.layer import Layer
+from gwr_ros.vision.cells import GRID
+
+PART = 4
+"""Cells a side; the four corners overlap."""
+_GROWTH = 0.2
+_BETA = 0.5
+_QUIET = 0.2
+_RATE = 0.5
+_UNLABELLED_EVERY = 3
+
+
+class PartLayer(Layer):
+    """The upper or the lower corners of one pathway.
+
+    The right corner is seen in a mirror, so what one side learns the other knows.
+    """
+
+    def __init__(self, mirror: Array, upper: bool, budget: int, frozen: bool = False) -> None:
+        cells = np.arange(GRID * GRID * len(mirror)).reshape(GRID, GRID, -1)
+        band = cells[:PART] if upper else cells[-PART:]
+        self._corners = np.stack([band[:, :PART], band[:, ::-1, mirror][:, :PART]]).reshape(2, -1)
+        rules = {"beta": _BETA, "epsilon_best": _RATE, "grow_on_error": False}
+        super().__init__(self._corners.shape[1], 2, budget, _GROWTH, frozen, **rules)
+
+    def sample(self, cells: Floats) -> Floats:
+        return self._sample(cells.ravel()[self._corners], _QUIET)
+
+    def learn(self, samples: Floats, distances: Floats, label: str | None) -> None:
+        network = self.network
+        if label is not None:
+            # Actions share parts. Each keeps its own copy, or the later one would only add to the earlier's votes.
+            foreign = (network.owners != network.vocabulary.find(label)) & (network.owners != UNLABELLED)
+            distances = np.where(foreign, np.float32(np.inf), distances)
+        network.learn_samples(samples, label, distances)
+
+    def pool(self, samples: Floats, distances: Floats | None) -> Floats:
+        """Each corner's winner, its weights summed over 2x2 cells; without `distances`, the samples' own."""
+        if distances is not None and len(self.network):
+            samples = self.network.weights[distances.argmin(axis=1)]
+        return np.asarray(samples[:, 0].reshape(2, PART // 2, 2, PART // 2, 2, -1).sum(axis=(2, 4)).reshape(2, -1))

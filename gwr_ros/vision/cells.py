@@ -1,0 +1,144 @@
+"""A glimpse as a grid of cells, each with the strength of its edges and its motion by direction."""
+
+import math
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from gwr_ros.arrays import Array, Floats, Pixels
+from gwr_ros.kernel import kernel
+from gwr_ros.vision.glimpse import SIDE, Glimpse
+
+GRID = 6
+_CHANGE_RANGE = 13.5
+_EDGE_KNEE = 22.0
+_NOISE_MARGIN = 2.5
+_QUIET = 0.5
+
+
+class Group(NamedTuple):
+    """The channels that one field of vectors gives."""
+
+    directions: int
+    signed: bool
+    """Whether opposite directions differ."""
+    weight: float
+    negated: bool = False
+    """Whether it is the slope of something that changes its sign in a mirror."""
+
+
+_POSE = (
+    Group(8, True, 1.0),  # the outline of what changed
+    Group(6, False, 1.0),  # edges that moved
+    Group(6, False, 0.6),  # all edges, which is what is left of a held posture
+)
+_MOTION = (
+    Group(8, True, 1.0),  # flow
+    Group(4, True, 0.5, negated=True),  # the slope of sideways flow
+    Group(4, True, 0.5),  # the slope of vertical flow
+)
+POSE_CHANNELS, MOTION_CHANNELS = (sum(group.directions for group in groups) for groups in (_POSE, _MOTION))
+
+
+def _mirror_channels(groups: tuple[Group, ...]) -> Array:
+    """For each channel, the one that takes its place in a mirror."""
+    order: list[int] = []
+    for count, signed, _, negated in groups:
+        half_turn = count // 2 if signed and not negated else 0
+        order += [len(order) + (half_turn - direction) % count for direction in range(count)]
+    return np.array(order)
+
+
+POSE_MIRROR, MOTION_MIRROR = _mirror_channels(_POSE), _mirror_channels(_MOTION)
+_GROUPS = np.array(_POSE + _MOTION, np.float32)
+_CENTRES = np.clip((np.arange(SIDE) + 0.5) * GRID / SIDE - 0.5, 0, GRID - 1)
+_POOLING = (np.maximum(1 - abs(_CENTRES - np.arange(GRID)[:, None]), 0) * GRID / SIDE).astype(np.float32)
+
+
+def describe(glimpse: Glimpse) -> tuple[Floats, Floats]:
+    """The pose cells and the motion cells, each as (GRID, GRID, channels)."""
+    difference = np.subtract(glimpse.picture, glimpse.before, dtype=np.float32)
+    floor, slack = _NOISE_MARGIN * glimpse.noise, 0.1 * max(glimpse.zoom, 1.0)
+    changed = _changed(glimpse.picture, glimpse.before, cv2.GaussianBlur(difference, (3, 3), 0), floor, slack)
+    # Weighting by where something changed keeps the room behind the actor out of most channels.
+    figure = np.minimum(cv2.blur(changed, (3, 3)) * np.float32(1.5), np.float32(1))
+    fields = _fields(cv2.GaussianBlur(changed, (3, 3), 0), difference, glimpse.picture, glimpse.flow, figure)
+    cells = _pool_by_direction(fields, _GROUPS, _POOLING, _QUIET)
+    return cells[..., :POSE_CHANNELS], cells[..., POSE_CHANNELS:]
+
+
+@kernel
+def _changed(picture: Pixels, before: Pixels, difference: Floats, floor: float, slack: float) -> Floats:
+    changed = np.zeros((SIDE, SIDE), np.float32)
+    for y in range(1, SIDE - 1):
+        for x in range(1, SIDE - 1):
+            now = (np.float32(picture[y, x + 1]) - picture[y, x - 1]) ** 2
+            now += (np.float32(picture[y + 1, x]) - picture[y - 1, x]) ** 2
+            then = (np.float32(before[y, x + 1]) - before[y, x - 1]) ** 2
+            then += (np.float32(before[y + 1, x]) - before[y - 1, x]) ** 2
+            excess = abs(difference[y, x]) - floor - slack * math.sqrt(min(now, then))
+            changed[y, x] = min(max(excess / _CHANGE_RANGE, 0.0), 1.0)
+    return changed
+
+
+@kernel
+def _fields(changed: Floats, difference: Floats, picture: Pixels, flow: Floats, figure: Floats) -> Floats:
+    """One field of vectors for each group of channels, as (group, axis, row, column)."""
+    fields = np.zeros((6, 2, SIDE, SIDE), np.float32)
+    for y in range(1, SIDE - 1):
+        for x in range(1, SIDE - 1):
+            weight = figure[y, x]
+            fields[0, 0, y, x] = changed[y, x + 1] - changed[y, x - 1]
+            fields[0, 1, y, x] = changed[y + 1, x] - changed[y - 1, x]
+            across, down = difference[y, x + 1] - difference[y, x - 1], difference[y + 1, x] - difference[y - 1, x]
+            scale = weight / (math.sqrt(across * across + down * down) + np.float32(_EDGE_KNEE))
+            fields[1, 0, y, x], fields[1, 1, y, x] = across * scale, down * scale
+            fields[2, 0, y, x] = (np.float32(picture[y, x + 1]) - picture[y, x - 1]) / np.float32(45)
+            fields[2, 1, y, x] = (np.float32(picture[y + 1, x]) - picture[y - 1, x]) / np.float32(45)
+            for axis in range(2):
+                fields[3, axis, y, x] = weight * flow[y, x, axis]
+                fields[4 + axis, 0, y, x] = weight * (flow[y, x + 1, axis] - flow[y, x - 1, axis])
+                fields[4 + axis, 1, y, x] = weight * (flow[y + 1, x, axis] - flow[y - 1, x, axis])
+    return fields
+
+
+@kernel
+def _pool_by_direction(fields: Floats, groups: Floats, pooling: Floats, quiet: float) -> Floats:
+    """The root of each cell's share of its group's strength; a group much weaker than `quiet` stays near zero."""
+    cells = np.zeros((GRID, GRID, POSE_CHANNELS + MOTION_CHANNELS), np.float32)
+    lengths, bands = np.empty((SIDE, SIDE), np.float32), np.empty((GRID, SIDE), np.float32)
+    first = 0
+    for group in range(len(groups)):
+        count, signed = int(groups[group, 0]), groups[group, 1] > 0
+        across, down = fields[group, 0], fields[group, 1]
+        for y in range(SIDE):
+            for x in range(SIDE):
+                lengths[y, x] = math.sqrt(across[y, x] * across[y, x] + down[y, x] * down[y, x])
+        spacing = (2 if signed else 1) * math.pi / count
+        cutoff, sign, total = np.float32(math.cos(spacing)), np.float32(1 if signed else -1), quiet * quiet
+        for direction in range(count):
+            cos, sin = np.float32(math.cos(direction * spacing)), np.float32(math.sin(direction * spacing))
+            for row in range(GRID):
+                for x in range(SIDE):
+                    bands[row, x] = 0
+                for y in range(SIDE):
+                    share = pooling[row, y] / (np.float32(1) - cutoff)
+                    if share > 0:
+                        for x in range(SIDE):
+                            along = cos * across[y, x] + sin * down[y, x]
+                            bands[row, x] += share * max(
+                                max(along, sign * along) - cutoff * lengths[y, x], np.float32(0)
+                            )
+                for column in range(GRID):
+                    strength = np.float32(0)
+                    for x in range(SIDE):
+                        strength += pooling[column, x] * bands[row, x]
+                    cells[row, column, first + direction] = strength
+                    total += strength
+        for row in range(GRID):
+            for column in range(GRID):
+                for channel in range(first, first + count):
+                    cells[row, column, channel] = groups[group, 2] * math.sqrt(cells[row, column, channel] / total)
+        first += count
+    return cells

@@ -1,0 +1,68 @@
+"""What changed between two aligned pictures, other than light and noise."""
+
+import numpy as np
+
+from gwr_ros.arrays import Array, Floats, Pixels
+from gwr_ros.kernel import kernel
+
+_BLOWN_OUT = 250
+
+
+@kernel
+def fit_exposure(previous: Pixels, current: Pixels) -> tuple[float, float, float, float]:
+    """Gain and offset from the previous picture to the current, the noise that is left, and the contrast."""
+    before, after = previous.ravel(), current.ravel()
+    gain, offset, noise, reach, contrast = 1.0, 0.0, 0.0, 1e3, 0.0
+    histogram = np.zeros(512, np.int32)
+    for _ in range(4):
+        n, sum_a, sum_b, sum_aa, sum_ab, sum_bb = 1e-9, 0.0, 0.0, 0.0, 0.0, 0.0
+        for i in range(0, before.size, 13):
+            a, b = float(before[i]), float(after[i])
+            if 0 < a < _BLOWN_OUT and 0 < b < _BLOWN_OUT and abs(b - gain * a - offset) <= reach:
+                n += 1
+                sum_a += a
+                sum_b += b
+                sum_aa += a * a
+                sum_ab += a * b
+                sum_bb += b * b
+        if n < before.size / 13 / 4:
+            # Mostly black or white, as in a depth picture: what is left may be all actor.
+            return 1.0, 0.0, noise, 32.0
+        spread_a, spread_b = sum_aa / n - (sum_a / n) ** 2, sum_bb / n - (sum_b / n) ** 2
+        gain = np.sqrt((spread_b + 4) / (spread_a + 4))
+        offset = (sum_b - gain * sum_a) / n
+        contrast = max(contrast, np.sqrt(max(spread_b, 0.0)))
+        histogram[:] = 0
+        for i in range(0, before.size, 13):
+            histogram[min(int(8 * abs(after[i] - min(gain * before[i] + offset, 255.0))), 511)] += 1
+        median, seen = 0, histogram[0]
+        while 2 * seen < before.size // 13:
+            median += 1
+            seen += histogram[median]
+        noise = 1.48 * (median + 0.5) / 8
+        reach = 3 * noise + 2
+    return gain, offset, noise, contrast
+
+
+@kernel
+def measure_change(previous: Pixels, current: Pixels, exposure: Array, floor: float, slack: float) -> Floats:
+    """From 0 to 1 a pixel: how far it differs beyond `floor` and beyond what a shift by `slack` pixels explains."""
+    height, width = current.shape
+    change = np.zeros((height, width), np.float32)
+    gain, offset, threshold = np.float32(exposure[0]), np.float32(exposure[1]), np.float32(floor)
+    share, scale = np.float32(slack / 2), np.float32(1 / exposure[2])
+    ceiling = min(np.float32(255), gain * np.float32(_BLOWN_OUT) + offset)
+    for y in range(1, height - 1):
+        above, row, below, old, out = current[y - 1], current[y], current[y + 1], previous[y], change[y]
+        old_above, old_below = previous[y - 1], previous[y + 1]
+        for x in range(width - 2):
+            slope = abs(np.float32(row[x + 2]) - np.float32(row[x])) + abs(
+                np.float32(below[x + 1]) - np.float32(above[x + 1])
+            )
+            old_slope = abs(np.float32(old[x + 2]) - np.float32(old[x])) + abs(
+                np.float32(old_below[x + 1]) - np.float32(old_above[x + 1])
+            )
+            expected = min(gain * np.float32(old[x + 1]) + offset, ceiling)
+            excess = abs(min(np.float32(row[x + 1]), ceiling) - expected) - share * min(slope, old_slope) - threshold
+            out[x + 1] = min(max(excess * scale, np.float32(0)), np.float32(1))
+    return change

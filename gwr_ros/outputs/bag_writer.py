@@ -24,10 +24,6 @@ _METADATA_VERSION = 8
 _JPEG_QUALITY = 95
 
 
-def is_bag_name(path: Path) -> bool:
-    return not path.suffix or path.suffix in _STORAGE
-
-
 class BagWriter:
     """Messages keep the order in which they are written: each is recorded later than the one before."""
 

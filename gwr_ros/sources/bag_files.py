@@ -61,6 +61,11 @@ def open_storage(path: Path) -> Iterator[BagReader]:
             with zstandard.open(path, "rb") as packed, unpacked.open("wb") as target:
                 shutil.copyfileobj(packed, target)
             path = unpacked
+        if set(str(path)) & set("%#?"):
+            # rosbags hands the name to SQLite as a URI, without escaping it.
+            link = Path(stack.enter_context(TemporaryDirectory()), f"bag{path.suffix}")
+            link.symlink_to(path.absolute())
+            path = link
         reader: BagReader = rosbag1.Reader(path) if path.suffix.lower() == ".bag" else rosbag2.Reader(path)
         reader.open()
         stack.callback(reader.close)

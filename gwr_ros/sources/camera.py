@@ -1,9 +1,9 @@
 """A webcam, by its index."""
 
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from time import monotonic, time
 
 import cv2
 
@@ -40,9 +40,9 @@ class Camera:
 
     def read(self, start: float, end: float) -> Iterator[Shot]:
         with _opened(self.index) as capture:
-            began, origin = time.monotonic(), time.time()
+            began, origin = monotonic(), time()
             while capture.grab():
-                elapsed = time.monotonic() - began
+                elapsed = monotonic() - began
                 if elapsed >= end:
                     return
                 if elapsed >= start:

@@ -1,10 +1,9 @@
 """A stretch of one source with one temporal context."""
 
-import logging
 import math
-from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Protocol
 
@@ -12,10 +11,9 @@ from gwr_ros.arrays import Array
 from gwr_ros.errors import InputError
 from gwr_ros.sources.feature_files import FeatureFile
 from gwr_ros.sources.intake import Intake, Shot, Step
+from gwr_ros.sources.skips import Skips
 from gwr_ros.sources.teaching import LABEL_TIMEOUT, Span
 from gwr_ros.vision.frames import Frame
-
-_LOG = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -81,22 +79,11 @@ class Clip:
     def steps(self, label_timeout: float = LABEL_TIMEOUT) -> Iterator[Step | Span]:
         """Labelled frames at 10 fps, and spans that label frames already given. Broken images are skipped."""
         intake = Intake(self.name, label_timeout)
-        skipped: Counter[str] = Counter()
-        usable = False
+        skips = Skips(self.name)
         for event in self.events():
-            try:
-                outcome = self._apply(intake, event)
-            except InputError as error:
-                skipped[str(error)] += 1
-                continue
-            if outcome is not None:
-                usable = True
+            if (outcome := skips.attempt(partial(self._apply, intake, event))) is not None:
                 yield outcome
-        if skipped:
-            cause = skipped.most_common(1)[0][0]
-            if not usable:
-                raise InputError(f"{self.name} has no usable image: {cause}")
-            _LOG.warning("%s: skipped %d that could not be used: %s", self.name, skipped.total(), cause)
+        skips.report()
 
     def frames(self) -> Iterator[Frame]:
         """The 10 fps stream; its first frame restarts the context."""
@@ -109,4 +96,4 @@ class Clip:
         if isinstance(event, Span):
             return intake.schedule.add_span(event.label, event.start, event.end)
         step = intake.admit(event)
-        return step if step is None or self.label is None else Step(step.frame, self.label, step.source)
+        return step if step is None or self.label is None else replace(step, label=self.label)

@@ -1,5 +1,6 @@
 """Folders of videos: the Weizmann and KTH layouts, or loose unlabelled files."""
 
+import math
 import re
 from pathlib import Path
 
@@ -28,7 +29,7 @@ def _entries(folder: Path, video: Path, sequences: dict[str, list[tuple[int, int
     if kth := _KTH_NAME.fullmatch(video.stem):
         # Frames are counted from 1, and both ends are included.
         spans = [((first - 1) / _KTH_FPS, last / _KTH_FPS) for first, last in sequences.get(kth[1], [])]
-        return [Entry(name, video, kth[3], kth[2], *span) for span in spans or [()]]
+        return [Entry(name, video, kth[3], kth[2], *span) for span in spans or [(0.0, math.inf)]]
     if weizmann := _WEIZMANN_NAME.fullmatch(video.stem):
         return [Entry(name, video, weizmann[2], weizmann[1])]
     return [Entry(name, video)]

@@ -1,7 +1,9 @@
 """A folder of images as one clip."""
 
+import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
+from decimal import Decimal
 from pathlib import Path
 
 from natsort import natsorted, ns
@@ -9,13 +11,16 @@ from natsort import natsorted, ns
 from gwr_ros.sources.image_files import EncodedPicture
 from gwr_ros.sources.intake import Shot
 
+_STAMP = re.compile(r"\d+(\.\d+)?")
 BAG_SUFFIXES = (".bag", ".db3", ".mcap", ".zstd")
 IMAGE_SUFFIXES = (".jpg", ".jpeg", ".png", ".bmp", ".pgm", ".ppm", ".pnm", ".tif", ".tiff", ".webp")
 
 
 def files_in(folder: Path, suffixes: Collection[str], pattern: str = "*") -> list[Path]:
     """In numeric order, and without hidden files such as the ._1.jpg that macOS leaves."""
-    files = (path for path in folder.glob(pattern) if path.suffix.lower() in suffixes and path.name[0] != ".")
+    files = [path for path in folder.glob(pattern) if path.suffix.lower() in suffixes and path.name[0] != "."]
+    if all(_STAMP.fullmatch(path.stem) for path in files):
+        return sorted(files, key=lambda path: (path.parent, Decimal(path.stem)))
     return natsorted(files, key=lambda path: (str(path.parent), path.stem), alg=ns.IGNORECASE)
 
 

@@ -21,8 +21,8 @@ _FORMATS = ("JPEG", "PNG", "BMP", "PPM", "TIFF", "WEBP")
 _ORIENTATION_TAG = 0x0112
 _QUARTER_TURNS = (5, 6, 7, 8)
 
-# Our own limit is lower, and is an error.
-warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)
+# Pillow warns of damaged metadata, which does no harm, and of sizes that we refuse anyway.
+warnings.filterwarnings("ignore", module=r"PIL\.")
 
 
 def read_image(path: Path | str) -> Pixels:

@@ -31,7 +31,8 @@ def decode_image(message: Any) -> Pixels:
     if encoding.depth:
         return depth_to_grey(values)
     if values.dtype != np.uint8:
-        values = stretch(values[..., :3] if encoding.channels == 4 and values.dtype.kind == "f" else values)
+        # An opaque alpha channel would pass for the brightest value.
+        values = stretch(values[..., :3] if encoding.channels == 4 else values)
     if encoding.conversion is None:
         return values
     if encoding.luma is not None and (message.width % 2 or (encoding.rows > 1 and message.height % 2)):

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
+from gwr_ros.errors import InputError
 from gwr_ros.sources.images import message_picture
 from gwr_ros.sources.pictures import BrokenPicture, Picture
 from gwr_ros.sources.stamps import StampRepair, clip_name, to_seconds
@@ -33,6 +34,8 @@ class Step:
     frame: Frame
     label: str | None
     source: str
+    picture: Picture
+    """What the frame was shrunk from."""
 
 
 class Intake:
@@ -72,4 +75,4 @@ class Intake:
         if frame.source_size != self._size:
             frame = replace(frame, restart=True)
         self._restart, self._size = False, frame.source_size
-        return Step(frame, self.schedule.label_at(stamp), name or self.source)
+        return Step(frame, self.schedule.label_at(stamp), name or self.source, shot.picture)

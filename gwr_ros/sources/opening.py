@@ -60,8 +60,7 @@ def _entries(source: str) -> list[Entry]:
             if len(videos) >= len(files_in(path, IMAGE_SUFFIXES)) and videos:
                 return videos
         elif path.suffix.lower() in TABLE_SUFFIXES and path.is_file():
-            if listed := clip_list_entries(path, read_text(path)):
-                return listed
+            return clip_list_entries(path, read_text(path)) or [Entry(source, path)]
     except OSError as error:
         raise InputError(f"cannot read {source}: {error.strerror}") from None
     return [Entry(source, path)]

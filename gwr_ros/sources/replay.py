@@ -19,65 +19,65 @@ _SPAN_LEAD = 1.0
 
 def timeline(clips: Iterable[Clip], origin: float) -> Iterator[Event]:
     """Images stamped from `origin` on and marked with their clip; a clip's label comes as spans ahead of them."""
-    clock = _Clock(origin)
+    line = Timeline(origin)
     for clip in clips:
-        yield from _retimed(clip, clock)
+        yield from line.append(clip)
 
 
-class _Clock:
+class Timeline:
     def __init__(self, origin: float) -> None:
-        self.free_from = origin
-        self.clips = 0
+        self._end = origin - _PAUSE
+        """The latest time that an image or a span has used."""
+        self._begin = origin
+        self._shift = 0.0
+        self._labelled_until = -math.inf
+        self._count = 0
 
-    def occupy(self, until: float) -> None:
-        self.free_from = max(self.free_from, until + _PAUSE)
+    def append(self, clip: Clip) -> Iterator[Event]:
+        stamps, latest = StampRepair(), -math.inf
+        length = math.inf if clip.duration is None else clip.duration
+        waiting: list[Span] = []  # Until the next image, it is not known how they are to be shifted.
+        recorded_id, frame_id, label_is_open = "", "", False
+        for event in clip.events():
+            if isinstance(event, LabelChange):
+                label_is_open = True
+                yield event
+            elif isinstance(event, Span) and event.end <= latest:
+                yield from self._shifted([event], self._end)
+            elif isinstance(event, Span):
+                waiting.append(event)
+            elif isinstance(event.picture, BrokenPicture):
+                yield Shot(self._end, event.picture, frame_id)
+            else:
+                stamp = event.stamp if event.arrival is None else stamps.repair(event.stamp, event.arrival)
+                if jumped := not -FRAME_PERIOD < stamp - latest <= SPAN_HORIZON:
+                    self._begin, self._labelled_until = self._end + _PAUSE, -math.inf
+                    self._shift = self._begin - stamp
+                name = clip_name(event.frame_id)
+                if jumped or (name is not None and event.frame_id != recorded_id):
+                    recorded_id, frame_id = event.frame_id, clip_frame_id(self._count, name or clip.name)
+                    self._count += 1
+                latest, now = stamp, stamp + self._shift
+                limit = max(self._begin + length, now)
+                yield from self._label(clip.label, now, limit)
+                yield from self._shifted(waiting, limit + _SPAN_PIECE)
+                waiting, self._end = [], max(self._end, now)
+                yield Shot(now, event.picture, frame_id)
+        yield from self._shifted(waiting, self._end)
+        if label_is_open:
+            yield LabelChange("")
 
+    def _label(self, label: str | None, now: float, limit: float) -> Iterator[Span]:
+        if label is not None and self._labelled_until < min(now + _SPAN_LEAD, limit):
+            start = max(self._labelled_until, now)
+            self._labelled_until = min(start + _SPAN_PIECE, limit)
+            self._end = max(self._end, self._labelled_until)
+            yield Span(label, start, self._labelled_until)
 
-def _retimed(clip: Clip, clock: _Clock) -> Iterator[Event]:
-    stamps = StampRepair()
-    waiting: list[Span] = []
-    latest, shift, begin, labelled_until = -math.inf, 0.0, 0.0, -math.inf
-    inner_id, frame_id, label_is_open = "", "", False
-    for event in clip.events():
-        if isinstance(event, LabelChange):
-            label_is_open = True
-            yield event
-        elif isinstance(event, Span):
-            waiting.append(event)
-            if event.end <= latest:
-                yield from _shifted([waiting.pop()], shift, begin, clock.free_from - _PAUSE)
-        elif isinstance(event.picture, BrokenPicture):
-            yield Shot(max(latest + shift, clock.free_from - _PAUSE), event.picture, frame_id)
-        else:
-            stamp = event.stamp if event.arrival is None else stamps.repair(event.stamp, event.arrival)
-            jumped = not -FRAME_PERIOD < stamp - latest <= SPAN_HORIZON
-            if jumped:
-                begin, shift, labelled_until = clock.free_from, clock.free_from - stamp, -math.inf
-            name = clip_name(event.frame_id)
-            if jumped or (name is not None and event.frame_id != inner_id):
-                inner_id, frame_id = event.frame_id, clip_frame_id(clock.clips, name or clip.name)
-                clock.clips += 1
-            latest, now = stamp, stamp + shift
-            limit = max(begin + (math.inf if clip.duration is None else clip.duration), now)
-            if clip.label is not None and labelled_until < min(now + _SPAN_LEAD, limit):
-                piece = Span(clip.label, max(labelled_until, now), min(max(labelled_until, now) + _SPAN_PIECE, limit))
-                labelled_until = piece.end
-                clock.occupy(piece.end)
-                yield piece
-            for span in _shifted(waiting, shift, begin, limit + _SPAN_PIECE):
-                clock.occupy(span.end)
-                yield span
-            waiting.clear()
-            clock.occupy(now)
-            yield Shot(now, event.picture, frame_id)
-    yield from _shifted(waiting, shift, begin, clock.free_from - _PAUSE)
-    if label_is_open:
-        yield LabelChange("")
-
-
-def _shifted(spans: list[Span], shift: float, begin: float, limit: float) -> Iterator[Span]:
-    """Recorded spans on the new clock, cut so that they cannot reach a neighbouring clip."""
-    for span in spans:
-        start, end = max(span.start + shift, begin), min(span.end + shift, limit)
-        if start <= end:
-            yield replace(span, start=start, end=end)
+    def _shifted(self, spans: list[Span], limit: float) -> Iterator[Span]:
+        """Recorded spans on the new clock, cut so that they cannot reach a neighbouring clip."""
+        for span in spans:
+            start, end = max(span.start + self._shift, self._begin), min(span.end + self._shift, limit)
+            if start <= end:
+                self._end = max(self._end, end)
+                yield replace(span, start=start, end=end)

@@ -28,8 +28,12 @@ def read_text(path: Path) -> str:
 def rows(path: Path, text: str, separator: str) -> Iterator[Row]:
     """Every row that is neither empty nor a # comment."""
     reader = csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True)
+    unpaired_quote, previous = text.count('"') % 2, 0
     try:
         for row in reader:
+            if unpaired_quote and reader.line_num > previous + 1:
+                raise InputError(f"{path}, line {previous + 1}: a quote is never closed")
+            previous = reader.line_num
             cells = [cell.strip() for cell in row]
             if any(cells) and not cells[0].startswith("# "):
                 yield reader.line_num, cells

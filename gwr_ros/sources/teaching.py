@@ -6,12 +6,20 @@ from dataclasses import dataclass
 
 from gwr_ros.errors import InputError
 from gwr_ros.labels import clean_label
+from gwr_ros.settings import Settings, setting
 
 LABEL_TIMEOUT = 3.0
 SPAN_HORIZON = 30.0
 """Seconds for which a span can still teach the frames before it."""
 MAX_PENDING_SPANS = 1000
 _ROUNDING = 1e-6
+
+
+@dataclass(frozen=True)
+class TeachingSettings(Settings):
+    label_timeout: float = setting(
+        LABEL_TIMEOUT, "Seconds of image time for which a message on `label` teaches, unless it is repeated.", 0.1, 1e9
+    )
 
 
 @dataclass(frozen=True)

@@ -1,8 +1,10 @@
 """Video files, upright and timed by their own timestamps."""
 
+import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 
 import av
@@ -16,8 +18,12 @@ from gwr_ros.sources.intake import Shot
 from gwr_ros.sources.pictures import BrokenPicture, Picture, check_size
 from gwr_ros.vision.frames import MAX_PIXELS
 
+Decoded = av.VideoFrame | BrokenPicture
+_LOG = logging.getLogger(__name__)
 _ROUNDING = 1e-6
-_SEEK_MARGIN = 1.0
+_USUAL_FPS = 25
+_MISSING_SECONDS = 1.0
+_SEEK_LEAD = 0.5
 _LIMITS = {"max_pixels": str(MAX_PIXELS)}
 # A playlist in a file must not make FFmpeg reach for the network.
 _OPTIONS = {"protocol_whitelist": "file", **_LIMITS}
@@ -30,7 +36,7 @@ class VideoPicture(Picture):
     """Shared by a video's pictures: setting one up costs more than using it."""
 
     def pixels(self) -> Pixels:
-        image = self.converter.reformat(self.decoded, format="bgr24").to_ndarray()
+        image = self.converter.reformat(self.decoded, format="bgr24", threads=1).to_ndarray()
         return np.ascontiguousarray(np.rot90(image, round(self.decoded.rotation / 90)))
 
 
@@ -41,51 +47,96 @@ class VideoFile:
 
     @classmethod
     def check(cls, path: Path) -> "VideoFile":
-        with _opened(path) as (container, stream):
-            if stream.duration and stream.time_base:
-                return cls(path, float(stream.duration * stream.time_base))
-            return cls(path, container.duration / av.time_base if container.duration else None)
+        with _opened(path) as video:
+            return cls(path, video.duration)
 
     def read(self, start: float, end: float) -> Iterator[Shot]:
-        with _opened(self.path) as (container, stream):
-            if start > _SEEK_MARGIN and stream.start_time is not None and stream.time_base:
-                container.seek(stream.start_time + int((start - _SEEK_MARGIN) / stream.time_base), stream=stream)
-            for shot in _shots(container, stream):
-                if shot.stamp >= end - _ROUNDING:
+        stamp = start
+        with _opened(self.path) as video:
+            for shot in video.shots(start):
+                stamp = shot.stamp
+                if stamp >= end - _ROUNDING:
                     return
-                if shot.stamp >= start - _ROUNDING:
+                if stamp >= start - _ROUNDING:
                     yield shot
+        if self.duration and stamp + video.period < min(self.duration, end) - _MISSING_SECONDS:
+            _LOG.warning("%s ends after %.1f of its %.1f s: it may be cut short", self.path, stamp, self.duration)
 
 
-def _shots(container: InputContainer, stream: av.VideoStream) -> Iterator[Shot]:
-    converter = VideoReformatter()
-    period = 1 / float(stream.guessed_rate or stream.average_rate or 25)
-    origin, tick = stream.start_time or 0, stream.time_base or 0
-    stamp = -period
-    for packet in container.demux(stream):
-        try:
-            images = packet.decode()
-        except av.FFmpegError as error:
-            stamp += period
-            yield Shot(stamp, BrokenPicture(f"the video is damaged ({error.strerror})"))
-            continue
+class _OpenVideo:
+    def __init__(self, container: InputContainer, stream: av.VideoStream) -> None:
+        self._container, self._stream = container, stream
+        self._tick = float(stream.time_base or 1)
+        self._is_avi = container.format.name == "avi"
+        self.period = 1 / float(stream.guessed_rate or stream.average_rate or _USUAL_FPS)
+
+    @property
+    def duration(self) -> float | None:
+        if self._stream.duration:
+            return self._stream.duration * self._tick
+        return self._container.duration / av.time_base if self._container.duration else None
+
+    def shots(self, start: float) -> Iterator[Shot]:
+        """Every image from some time before `start` on, stamped with the seconds since the video's first."""
+        origin, images = self._peek()
+        if start > 2 * _SEEK_LEAD and origin is not None:
+            images = self._seek(origin, origin + start)
+        converter, stamp = VideoReformatter(), -self.period
         for image in images:
-            # A bare stream, such as a Raspberry Pi's .h264, has no timestamps.
-            stamp = stamp + period if image.pts is None else float((image.pts - origin) * tick)
-            yield Shot(stamp, VideoPicture(image, converter))
+            if isinstance(image, BrokenPicture):
+                yield Shot(max(stamp, 0.0), image)
+            else:
+                time = self._time(image)
+                stamp = stamp + self.period if time is None or origin is None else round(time - origin, 9)
+                yield Shot(stamp, VideoPicture(image, converter))
+
+    def _time(self, image: av.VideoFrame) -> float | None:
+        """None in a bare stream, such as a Raspberry Pi's .h264."""
+        # AVI stores no presentation times, and FFmpeg's guesses are out of order where frames are reordered.
+        ticks = image.dts if self._is_avi else image.pts
+        return None if ticks is None else ticks * self._tick
+
+    def _seek(self, origin: float, target: float) -> Iterator[Decoded]:
+        """Backs off until it lands before the target: a container without an index lands on the next key frame."""
+        lead = _SEEK_LEAD
+        while True:
+            self._container.seek(int(max(target - lead, min(origin, 0)) / self._tick), stream=self._stream)
+            landed, images = self._peek()
+            if (landed is not None and landed <= target) or target - lead < min(origin, 0):
+                return images
+            lead *= 4
+
+    def _peek(self) -> tuple[float | None, Iterator[Decoded]]:
+        """The time of the next image, and all images from here on."""
+        images, seen = self._decoded(), []
+        for image in images:
+            seen.append(image)
+            if isinstance(image, av.VideoFrame):
+                return self._time(image), chain(seen, images)
+        return None, iter(seen)
+
+    def _decoded(self) -> Iterator[Decoded]:
+        for packet in self._container.demux(self._stream):
+            try:
+                yield from self._stream.decode(packet)
+            except av.FFmpegError as error:
+                yield BrokenPicture(f"the video is damaged ({error.strerror})")
 
 
 @contextmanager
-def _opened(path: Path) -> Iterator[tuple[InputContainer, av.VideoStream]]:
+def _opened(path: Path) -> Iterator[_OpenVideo]:
     try:
         with av.open(f"file:{path}", options=_OPTIONS, metadata_errors="ignore") as container:
             stream = container.streams.best("video")
             # FFmpeg would render a text file as a video of a terminal.
             if not isinstance(stream, av.VideoStream) or not stream.codec_context or container.format.name == "tty":
                 raise InputError("it holds no video that can be decoded")
-            check_size(stream.codec_context.width, stream.codec_context.height)
+            width, height = stream.codec_context.width, stream.codec_context.height
+            if not width * height:
+                raise InputError(f"its images are damaged, or above the limit of {MAX_PIXELS} pixels")
+            check_size(width, height)
             stream.codec_context.thread_count = 1
             stream.codec_context.options = dict(_LIMITS)
-            yield container, stream
+            yield _OpenVideo(container, stream)
     except (av.FFmpegError, InputError) as error:
         raise InputError(f"cannot read {path} as a video: {getattr(error, 'strerror', error)}") from None

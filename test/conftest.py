@@ -26,3 +26,13 @@ def data():
     if not Path(folder).is_dir():
         pytest.fail(f"GWR_DATA is {folder}, which is not a folder")
     return Path(folder).resolve()
+
+
+@pytest.fixture
+def ros(tmp_path):
+    """A private ROS domain in which to start nodes: see ros_harness.py."""
+    pytest.importorskip("rclpy", reason='needs ROS 2: pip install ".[ros]"')
+    from ros_harness import Ros
+
+    with Ros(tmp_path / "ros") as harness:
+        yield harness

@@ -1,0 +1,87 @@
+"""Between the pipeline's values and ROS messages."""
+
+import array
+from typing import Any
+
+import numpy as np
+from builtin_interfaces.msg import Time
+from sensor_msgs.msg import CompressedImage, Image, RegionOfInterest
+from std_msgs.msg import Header
+
+from gwr_ros import msg
+from gwr_ros.arrays import Array
+from gwr_ros.memory.episodes import Episode
+from gwr_ros.recognition.results import Result
+from gwr_ros.sources.stamps import split_seconds, to_seconds
+
+_ENCODINGS = {("uint8", 1): "mono8", ("uint8", 3): "bgr8", ("float32", 2): "32FC2"}
+
+
+def time_message(seconds: float) -> Time:
+    sec, nanosec = split_seconds(seconds)
+    return Time(sec=sec, nanosec=nanosec)
+
+
+def optional_seconds(time: Time) -> float | None:
+    """In a request, zero stands for no time at all."""
+    return to_seconds(time) or None
+
+
+def image_message(pixels: Array, header: Header) -> Image:
+    pixels = np.ascontiguousarray(pixels)
+    height, width = pixels.shape[:2]
+    encoding = _ENCODINGS[pixels.dtype.name, pixels.size // (height * width)]
+    step = pixels.nbytes // height
+    return Image(header=header, height=height, width=width, encoding=encoding, step=step, data=_octets(pixels))
+
+
+def jpeg_message(jpeg: Any, header: Header) -> CompressedImage:
+    return CompressedImage(header=header, format="jpeg", data=_octets(b"" if jpeg is None else jpeg))
+
+
+def roi_message(box: tuple[float, float, float, float] | None) -> RegionOfInterest:
+    if box is None:
+        return RegionOfInterest()
+    left, top, width, height = box
+    x, y = max(round(left), 0), max(round(top), 0)
+    right, bottom = max(round(left + width), x), max(round(top + height), y)
+    return RegionOfInterest(x_offset=x, y_offset=y, width=right - x, height=bottom - y)
+
+
+def span_message(span: Any) -> msg.LabelSpan:
+    """Of anything with a label, a start and an end."""
+    return msg.LabelSpan(label=span.label, start=time_message(span.start), end=time_message(span.end))
+
+
+def result_message(result: Result, header: Header, window_start: Time) -> msg.ActionLabel:
+    return msg.ActionLabel(
+        header=header,
+        window_start=window_start,
+        state=result.state,
+        label=result.label or "",
+        confidence=float(result.confidence),
+        novelty=float(result.novelty),
+        hypotheses=[msg.Hypothesis(class_id=entry.label, score=float(entry.score)) for entry in result.hypotheses],
+        roi=roi_message(result.roi),
+    )
+
+
+def episode_message(episode: Episode) -> msg.Episode:
+    at = time_message(episode.at)
+    return msg.Episode(
+        id=int(episode.id),
+        source=episode.source,
+        start=time_message(episode.start),
+        end=time_message(episode.end),
+        at=at,
+        score=float(episode.score),
+        actions=[span_message(action) for action in episode.actions],
+        thumbnail=jpeg_message(episode.picture, Header(stamp=at)),
+    )
+
+
+def _octets(buffer: Any) -> "array.array[int]":
+    """The one type that a message takes without converting byte by byte."""
+    octets = array.array("B")
+    octets.frombytes(memoryview(buffer).cast("B"))
+    return octets

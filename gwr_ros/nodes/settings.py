@@ -1,0 +1,44 @@
+"""The nodes' own settings. Those of the learners are declared beside the learners."""
+
+from dataclasses import dataclass
+
+from gwr_ros.settings import Settings, setting
+from gwr_ros.sources.teaching import LABEL_TIMEOUT
+
+
+@dataclass(frozen=True)
+class ModelSettings(Settings):
+    model: str = setting("", "The model folder; empty means $ROS_HOME/gwr_ros/<namespace>")
+    autostart: bool = setting(True, "Configure and activate at start, without a lifecycle manager")
+
+
+@dataclass(frozen=True)
+class StreamSettings(Settings):
+    learning: bool = setting(True, "Whether anything is learnt or remembered; `set_learning` sets it too")
+    label_timeout: float = setting(LABEL_TIMEOUT, "Seconds of image time for which a `label` message teaches", 0.1, 1e9)
+    max_age: float = setting(0.5, "Input that has waited this many seconds is dropped, to keep results fresh", 0.05, 60)
+    reliability: str = setting(
+        "auto", "Of the input subscription; auto follows the publishers", choices=("auto", "reliable", "best_effort")
+    )
+
+
+@dataclass(frozen=True)
+class CameraSettings(Settings):
+    transport: str = setting(
+        "auto",
+        "Which of `image_raw` and its `/compressed` to read; auto takes raw while raw images arrive",
+        choices=("auto", "raw", "compressed"),
+    )
+
+
+@dataclass(frozen=True)
+class PlayerSettings(Settings):
+    source: str = setting("", "A video, image folder, camera index, bag, dataset folder or clip list")
+    label: str = setting("", "The action shown throughout, in place of the source's own labels")
+    topic: str = setting("", "The camera to read from a bag that has several")
+    fps: float = setting(10.0, "The rate of an image folder", 1, 1000)
+    rate: float = setting(1.0, "Times real speed; 0 is as fast as the recognizer takes it", 0, 1000)
+    loop: bool = setting(False, "Start again at the end")
+    clock: bool = setting(False, "Publish the images' time on /clock")
+    wait: bool = setting(True, "Wait for a subscriber before the first image")
+    compressed: bool = setting(False, "Publish JPEG on `image_raw/compressed` instead of `image_raw`")

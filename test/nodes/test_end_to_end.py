@@ -1,0 +1,108 @@
+"""The main job on real video, with the camera, the teacher and the nodes in separate processes."""
+
+import json
+import signal
+import time
+from collections import defaultdict
+
+import cv2
+import pytest
+
+pytest.importorskip("rclpy")
+
+from node_clips import verdict
+from ros_harness import ros_arguments, stamped, wait_for
+from sensor_msgs.msg import Image
+from std_msgs.msg import String
+
+from gwr_ros.msg import ActionLabel
+from gwr_ros.sources import open_clips
+from gwr_ros.sources.stamps import clip_name
+from gwr_ros.srv import Recall, ReplayEpisode
+
+ACTIONS = ("bend", "jack", "walk", "wave2")
+TEACHERS = ("daria", "denis")
+
+
+def clip_list(path, data, subjects, actions=ACTIONS, labelled=True):
+    rows = [f"{data}/weizmann/{who}_{action}.avi,{action * labelled}" for action in actions for who in subjects]
+    path.write_text("\n".join(["file,label", *rows]))
+    return path
+
+
+def action_of(name):
+    return name.removesuffix(".avi").rpartition("_")[2]
+
+
+def recognise(ros, results, clips):
+    """The results of each action's clip, once every window that the clips hold has come back."""
+    windows = sum(sum(1 for _ in clip.frames()) - 9 for clip in open_clips([clips]))
+    results.clear()
+    ros.play(clips, "--rate", 0)
+    wait_for(lambda: len(results) >= windows, f"{windows} results")
+    assert len(results) == windows
+    by_action = defaultdict(list)
+    for result in results:
+        by_action[action_of(clip_name(result.header.frame_id))].append(result)
+    return by_action
+
+
+def test_a_vga_camera_and_the_label_topic_teach_a_model_that_survives_a_restart(ros, data, tmp_path):
+    nodes = ros.run(model=tmp_path / "model", max_age=60)
+    results = ros.listen(ActionLabel, "action_label")
+    labels, camera = ros.publisher(String, "label"), ros.publisher(Image, "image_raw")
+    stamp = time.time() - 1000
+    for clip in open_clips([clip_list(tmp_path / "teach.csv", data, TEACHERS)]):
+        stamp += 2
+        shots = list(clip.events())
+        for index in range(int(len(shots) * 30 / 25)):
+            if index % 30 == 0:
+                labels.publish(String(data=clip.label))
+            stamp += 1 / 30
+            camera.publish(stamped(cv2.resize(shots[index * 25 // 30].picture.pixels(), (640, 480)), stamp))
+            camera.wait_for_all_acked()
+            time.sleep(1 / 60)
+    labels.publish(String(data=""))
+
+    unseen = clip_list(tmp_path / "test.csv", data, ["ido"], labelled=False)
+    ros.await_report(lambda report: report["input rate"] == "0.0")
+    assert {action: verdict(seen) for action, seen in recognise(ros, results, unseen).items()} == {
+        action: action for action in ACTIONS
+    }
+    before = ros.call(Recall, "recall", label="JACK")
+    assert before.success
+    assert all("jack" in [action.label for action in episode.actions] for episode in before.episodes)
+    assert len(before.episodes) >= len(TEACHERS)
+    nodes.stop(signal.SIGTERM)
+
+    ros.run(model=tmp_path / "model")
+    after = ros.call(Recall, "recall", label="jack")
+    assert [episode.id for episode in after.episodes] == [episode.id for episode in before.episodes]
+    replay = ros.call(ReplayEpisode, "replay_episode", id=after.episodes[0].id)
+    assert replay.success
+    assert bytes(replay.frames[0].data[:2]) == b"\xff\xd8"
+    assert all(verdict(seen) == action for action, seen in recognise(ros, results, unseen).items())
+
+
+def test_a_bag_learnt_over_topics_is_as_good_as_learnt_offline(ros, data, tmp_path):
+    actions = ("bend", "jack", "pjump", "side", "walk", "wave1", "wave2")
+    bag = tmp_path / "bag"
+    assert ros.gwr("export", clip_list(tmp_path / "a.csv", data, TEACHERS, actions), "--output", bag).finish() == 0
+    offline = ros.gwr("learn", bag, "--model", tmp_path / "offline")
+    nodes = ros.gwr("run", *ros_arguments(model=tmp_path / "topics"))
+    ros.play(bag, "--rate", 0)
+    nodes.stop()
+    assert offline.finish() == 0
+
+    def accuracy(model):
+        unseen = clip_list(tmp_path / "b.csv", data, ["ido", "ira", "lyova"], actions)
+        recognize = ros.gwr("recognize", unseen, "--model", tmp_path / model, "--json")
+        assert recognize.finish() == 0
+        windows = [json.loads(line) for line in recognize.log.splitlines() if line.startswith("{")]
+        best = [window["hypotheses"][0]["label"] == action_of(window["source"]) for window in windows]
+        recognize.log = ""
+        return sum(best) / len(best)
+
+    over_topics = accuracy("topics")
+    assert over_topics > 0.8
+    assert over_topics == pytest.approx(accuracy("offline"), abs=0.01)

@@ -1,0 +1,73 @@
+"""`gwr play` and `gwr demo`."""
+
+import cv2
+import numpy as np
+import pytest
+
+pytest.importorskip("rclpy")
+
+from ros_harness import ros_arguments, wait_for
+from rosgraph_msgs.msg import Clock
+from sensor_msgs.msg import Image
+
+from gwr_ros.msg import ActionLabel, LabelSpan
+from gwr_ros.sources.images import decode_image
+from gwr_ros.sources.stamps import to_seconds
+from gwr_ros.sources.synthetic import draw_scene
+from gwr_ros.storage.model import load_recognizer
+
+
+def folder_of(action, parent, count=40):
+    (folder := parent / action).mkdir()
+    for index in range(count):
+        cv2.imwrite(str(folder / f"{index}.png"), draw_scene(action, "average", index / 10, (320, 240)))
+    return folder
+
+
+def test_the_player_waits_for_its_subscriber_and_loops_on_a_rising_clock(ros, tmp_path):
+    folder = folder_of("wave", tmp_path, 5)
+    clock, spans = ros.listen(Clock, "/clock"), ros.listen(LabelSpan, "label_span")
+    player = ros.executable("player", *ros_arguments(source=folder, label="wave", rate=5, loop=True, clock=True))
+    wait_for(lambda: "waiting for a subscriber on /image_raw" in player.log)
+    images = ros.listen(Image, "image_raw")
+    wait_for(lambda: len(images) >= 15 and len(clock) >= 15 and spans)
+    player.stop()
+    assert (decode_image(images[0]) == cv2.imread(str(folder / "0.png"))).all()
+    stamps = [to_seconds(image.header.stamp) for image in images]
+    assert (np.diff(stamps) > 0).all()
+    assert np.diff(stamps[:5]) == pytest.approx(0.1, abs=1e-4)
+    assert [images[index].header.frame_id != images[index - 1].header.frame_id for index in (4, 5, 6)] == [0, 1, 0]
+    assert [tick.clock for tick in clock[:15]] == [image.header.stamp for image in images[:15]]
+    assert (spans[0].label, spans[0].start) == ("wave", images[0].header.stamp)
+
+
+def test_fast_replays_one_after_another_lose_no_window_and_mix_no_labels(ros, tmp_path):
+    nodes = ros.run()
+    results = ros.listen(ActionLabel, "action_label")
+    ros.play(folder_of("wave", tmp_path, 200), "--label", "wave", "--rate", 1000)
+    ros.play(folder_of("squat", tmp_path), "--label", "squat", "--rate", 0, "--compressed")
+    wait_for(lambda: len(results) == 191 + 31, "every window")
+    nodes.stop()
+    assert load_recognizer(ros.home / "gwr_ros").labels == pytest.approx({"wave": 20, "squat": 4}, abs=0.6)
+
+
+def test_a_bad_source_gets_one_line(ros, tmp_path):
+    for player, cause in [
+        (ros.gwr("play", tmp_path / "missing.avi"), "missing.avi"),
+        (ros.gwr("play", folder_of("wave", tmp_path, 1), "--rate", -1), "rate must be between"),
+        (ros.executable("player"), "needs a source"),
+    ]:
+        assert player.finish() == 1
+        assert cause in player.log
+        assert len(player.log.splitlines()) == 1
+
+
+def test_the_demo_teaches_recognises_and_recalls(ros):
+    demo = ros.gwr("demo", "--port", 0)
+    wait_for(lambda: "shows 'squat'" in demo.log or demo.poll() is not None, "the demo's first round")
+    demo.stop()
+    assert "synthetic" in demo.log
+    for action in ("wave", "jumping jacks", "squat"):
+        assert f"shows {action!r}: recognized {action!r}" in demo.log
+    assert "episode 1" in demo.log
+    assert not (ros.home / "gwr_ros").exists()

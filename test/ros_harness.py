@@ -1,0 +1,203 @@
+"""Real nodes in processes of their own, on a private ROS domain, and a probe node that talks to them."""
+
+import itertools
+import os
+import signal
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from pathlib import Path
+
+import rclpy
+from diagnostic_msgs.msg import DiagnosticArray
+from filelock import FileLock, Timeout
+from rclpy.executors import SingleThreadedExecutor
+from rclpy.signals import SignalHandlerOptions
+from std_msgs.msg import Header
+
+from gwr_ros.nodes.messages import image_message, time_message
+
+PATIENCE = 120
+"""Long enough for a first compile on a loaded machine."""
+
+
+def wait_for(condition, what="a condition", patience=PATIENCE, meanwhile=None):
+    deadline = time.monotonic() + patience
+    while not (value := condition()):
+        assert time.monotonic() < deadline, f"timed out waiting for {what}"
+        if meanwhile:
+            meanwhile()
+        time.sleep(0.02)
+    return value
+
+
+def ros_arguments(*remappings, **parameters):
+    pairs = [("-r", rule) for rule in remappings] + [("-p", f"{name}:={value}") for name, value in parameters.items()]
+    return ["--ros-args", *itertools.chain(*pairs)]
+
+
+def stamped(pixels, stamp, frame_id="camera"):
+    return image_message(pixels, Header(stamp=time_message(stamp), frame_id=frame_id))
+
+
+class Child(subprocess.Popen):
+    """A process whose standard output and error gather in `log`."""
+
+    def __init__(self, command, environment):
+        super().__init__(
+            list(map(str, command)), env=environment, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
+        )
+        self.log = ""
+        self._reader = threading.Thread(target=self._read)
+        self._reader.start()
+
+    def _read(self):
+        with self.stdout:
+            for line in self.stdout:
+                self.log += line
+
+    def finish(self, patience=PATIENCE):
+        code = self.wait(patience)
+        self._reader.join()
+        return code
+
+    def stop(self, number=signal.SIGTERM):
+        """Signal it, and require a clean exit."""
+        self.send_signal(number)
+        assert self.finish() == 0, self.log
+        assert "Traceback" not in self.log, self.log
+
+
+class Ros:
+    """A context manager. `home` becomes the children's ROS_HOME."""
+
+    def __init__(self, home):
+        self.home = Path(home)
+        self.children = []
+        self._clients = {}
+
+    def __enter__(self):
+        domain, self._lock = _free_domain()
+        os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
+        if os.environ.get("ROS_DISTRO") == "humble":
+            os.environ["ROS_LOCALHOST_ONLY"] = "1"
+        self.environment = {**os.environ, "ROS_DOMAIN_ID": str(domain), "ROS_HOME": str(self.home)}
+        self._context = rclpy.Context()
+        quiet = ["probe", "--ros-args", "--disable-external-lib-logs"]
+        rclpy.init(args=quiet, context=self._context, domain_id=domain, signal_handler_options=SignalHandlerOptions.NO)
+        self.node = rclpy.create_node("probe", context=self._context, start_parameter_services=False)
+        self._executor = SingleThreadedExecutor(context=self._context)
+        self._executor.add_node(self.node)
+        self._reports = self.listen(DiagnosticArray, "/diagnostics")
+        self._open = True
+        self._thread = threading.Thread(target=self._spin)
+        self._thread.start()
+        return self
+
+    def __exit__(self, *_):
+        for child in self.children:
+            child.terminate()
+        for child in self.children:
+            try:
+                child.finish(30)
+            finally:
+                child.kill()
+            if "PYTEST_CURRENT_TEST" in os.environ:
+                print(*child.args, child.log, sep="\n")
+        self._open = False
+        self._executor.wake()
+        self._thread.join()
+        self.node.destroy_node()
+        self._context.shutdown()
+        self._lock.release()
+
+    def _spin(self):
+        while self._open:
+            self._executor.spin_once()
+
+    def start(self, *command, **environment):
+        self.children.append(Child(command, self.environment | environment))
+        return self.children[-1]
+
+    def gwr(self, *arguments, **environment):
+        return self.start(sys.executable, "-m", "gwr_ros", *arguments, **environment)
+
+    def executable(self, name, *arguments):
+        """As `ros2 run gwr_ros NAME` finds it."""
+        prefixes = [*os.environ.get("AMENT_PREFIX_PATH", "").split(os.pathsep), sys.prefix]
+        paths = [Path(prefix, "lib", "gwr_ros", name) for prefix in prefixes]
+        return self.start(next(path for path in paths if path.exists()), *arguments)
+
+    def run(self, *remappings, **parameters):
+        """Start `gwr run`, and wait until it reads the default topics."""
+        child = self.gwr("run", *ros_arguments(*remappings, **parameters))
+        self.await_active(child)
+        return child
+
+    def await_active(self, child, name="/recognizer"):
+        start = len(self._reports)
+
+        def is_active():
+            assert child.poll() is None, child.log
+            return (report := self.report(name, start)) and report["state"] == "active"
+
+        wait_for(is_active, f"{name} to be active")
+
+    def play(self, *arguments):
+        player = self.gwr("play", *arguments)
+        assert player.finish() == 0, player.log
+
+    def listen(self, kind, topic, qos=1000):
+        """The list in which a topic's messages gather."""
+        messages = []
+        self.node.create_subscription(kind, topic, lambda message: messages.append(message), qos)
+        return messages
+
+    def publisher(self, kind, topic, qos=100, subscribers=1):
+        publisher = self.node.create_publisher(kind, topic, qos)
+        wait_for(lambda: publisher.get_subscription_count() >= subscribers, f"a subscriber on {topic}")
+        return publisher
+
+    def client(self, kind, name):
+        if name not in self._clients:
+            self._clients[name] = self.node.create_client(kind, name)
+        wait_for(self._clients[name].service_is_ready, f"the service {name}")
+        return self._clients[name]
+
+    def call(self, kind, name, /, **fields):
+        future = self.client(kind, name).call_async(kind.Request(**fields))
+        wait_for(future.done, f"an answer from {name}")
+        return future.result()
+
+    def report(self, name="/recognizer", start=0):
+        """A node's latest diagnostics as a dict, or None."""
+        for array in reversed(self._reports[start:]):
+            for status in array.status:
+                if status.name == name:
+                    values = {pair.key: pair.value for pair in status.values}
+                    return {"level": ord(status.level), "message": status.message, **values}
+        return None
+
+    def await_report(self, condition, name="/recognizer", meanwhile=None):
+        """The first diagnostics from now on that meet the condition."""
+        start = len(self._reports)
+
+        def fitting():
+            report = self.report(name, start)
+            return report if report and condition(report) else None
+
+        return wait_for(fitting, f"diagnostics of {name}", meanwhile=meanwhile)
+
+
+def _free_domain():
+    """Test runs on one machine must not hear each other."""
+    for domain in range(100, 80, -1):
+        lock = FileLock(Path(tempfile.gettempdir(), f"gwr_ros-domain-{domain}.lock"), timeout=0)
+        try:
+            lock.acquire()
+        except (Timeout, PermissionError):
+            continue
+        return domain, lock
+    raise RuntimeError("every ROS domain for tests is taken")

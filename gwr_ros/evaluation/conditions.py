@@ -25,6 +25,7 @@ DIM_NOISE = 5.0
 SENSOR_NOISE = 2.0
 EXPOSURE_REACH = 1.6
 EXPOSURE_SECONDS = (1.0, 2.5)
+PASSER_DELAY = 8
 
 
 @dataclass(frozen=True)
@@ -36,13 +37,15 @@ class Footage:
     masks: Sequence[Array] | None = None
     rooms: Sequence[Path] = ()
     """Pictures of rooms with nobody in them; without any, clutter is drawn."""
+    passer: "Footage | None" = None
+    """Someone who walks through the view, with masks."""
 
 
 Change = Callable[[Footage, np.random.Generator], Footage]
 
 
 def view(condition: str, footage: Footage, name: str, seed: int = 0) -> Sequence[Pixels]:
-    """The images under a condition; `clutter` ends with the masks. The name and the seed decide all that is random."""
+    """The images under a condition. The name and the seed decide all that is random."""
     if condition not in CONDITIONS:
         raise InputError(f"the condition must be one of {', '.join(CONDITIONS)}, not {condition!r}")
     rng = np.random.default_rng([seed, zlib.crc32(f"{condition} {name}".encode(errors="replace"))])
@@ -109,7 +112,7 @@ def _widen(footage: Footage, rng: np.random.Generator) -> Footage:
 def _light(
     footage: Footage, rng: np.random.Generator, gain: float | Array = 1.0, noise: float = SENSOR_NOISE
 ) -> Footage:
-    """Scale the brightness and add noise. The channels share the noise, so that turning grey does not average it out."""
+    """Scale the brightness and add noise, the same in each channel so that turning grey does not average it out."""
     images = []
     for image, factor in zip(footage.images, np.broadcast_to(gain, len(footage.images)), strict=True):
         grain = noise * rng.standard_normal(image.shape[:2] + (1,) * (image.ndim - 2), np.float32)
@@ -125,11 +128,12 @@ def _clutter(footage: Footage, rng: np.random.Generator) -> Footage:
     if footage.masks is None:
         raise InputError("a cluttered room needs the actor's masks, which only the Weizmann layout has")
     room = cluttered_room(footage.images[0], footage.rooms, rng)
-    images = []
-    for image, mask in zip(footage.images, footage.masks, strict=False):
-        cover = cv2.GaussianBlur((mask > 0).astype(np.float32), (3, 3), 0.6)
-        images.append(cv2.blendLinear(image, room, cover, 1 - cover))
-    return replace(footage, images=images)
+    return replace(footage, images=[_paste(*pair, room) for pair in zip(footage.images, footage.masks, strict=False)])
+
+
+def _paste(image: Pixels, mask: Array, background: Pixels) -> Pixels:
+    cover = cv2.GaussianBlur((mask > 0).astype(np.float32), (3, 3), 0.6)
+    return cv2.blendLinear(image, background, cover, 1 - cover)
 
 
 def _vacate(footage: Footage, rng: np.random.Generator) -> Footage:
@@ -141,8 +145,19 @@ def _vacate(footage: Footage, rng: np.random.Generator) -> Footage:
     return replace(footage, images=[scene] * len(footage.images), masks=None)
 
 
-def _mirror(footage: Footage, _: np.random.Generator) -> Footage:
-    return replace(footage, images=[cv2.flip(image, 1) for image in footage.images], masks=None)
+def _pass_behind(footage: Footage, _: np.random.Generator) -> Footage:
+    """A second person enters once the actor has been seen for a moment, and walks past behind them."""
+    passer = footage.passer
+    if footage.masks is None or passer is None or passer.masks is None:
+        raise InputError("a second person needs masks and a walk by another subject, as in the Weizmann layout")
+    images = list(footage.images[: len(footage.masks)])
+    for index, other, mask in zip(range(PASSER_DELAY, len(images)), passer.images, passer.masks, strict=False):
+        images[index] = _paste(other, (mask > 0) & (footage.masks[index] == 0), images[index])
+    return replace(footage, images=images)
+
+
+def _turn(turn: Callable[[Pixels], Pixels]) -> Change:
+    return lambda footage, _: Footage([np.ascontiguousarray(turn(image)) for image in footage.images], footage.stamps)
 
 
 _ROAM = partial(_move_camera, shake=True, pan=True, zoom=True)
@@ -156,9 +171,14 @@ CONDITIONS: dict[str, tuple[Change, ...]] = {
     "exposure": (_swing_exposure,),
     "clutter": (_clutter, _light),
     "small": (_widen,),
-    "mirror": (_mirror,),
+    "passer": (_pass_behind,),
+    "mirror": (_turn(np.fliplr),),
+    "upside_down": (_turn(np.flipud),),
+    "sideways": (_turn(np.rot90),),
     "nobody_still": (_vacate, _light),
     "nobody_moving": (_vacate, _ROAM, _light),
 }
-HARD_VIEWS = ("shake", "pan", "zoom", "moving", "dim", "exposure", "clutter", "small")
+HARD_VIEWS = ("shake", "pan", "zoom", "moving", "dim", "exposure", "clutter", "small", "passer")
+MASKED_VIEWS = ("clutter", "passer")
+"""These need masks, and end where the masks end."""
 EMPTY_VIEWS = ("nobody_still", "nobody_moving")

@@ -39,7 +39,7 @@ def cluttered_room(like: Pixels, rooms: Sequence[Path], rng: np.random.Generator
     """One of the pictures in `rooms`, or drawn clutter if there is none, in the size and colours of `like`."""
     height, width = like.shape[:2]
     if rooms:
-        path = rooms[rng.integers(len(rooms))]
+        path = rooms[int(rng.integers(len(rooms)))]
         room = cv2.imread(str(path))
         if room is None:
             raise InputError(f"{path} is not a readable picture")

@@ -1,0 +1,92 @@
+"""Open a dataset for evaluation: labelled clips with subjects, class after class."""
+
+import logging
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from gwr_ros.errors import InputError
+from gwr_ros.evaluation.utkinect import LABEL_FILE, utkinect_clips
+from gwr_ros.labels import label_key
+from gwr_ros.sources import Clip, open_clips
+from gwr_ros.sources.folders import IMAGE_SUFFIXES, files_in
+
+ANONYMOUS_PARTS = 5
+
+
+def open_datasets(
+    sources: Sequence[Path],
+    renames: Mapping[str, str] | None = None,
+    classes: Collection[str] = (),
+    fps: float | None = None,
+) -> list[list[Clip]]:
+    """The clips of each source, with every label and subject spelt one way. `classes` keeps only these."""
+    opened = [utkinect_clips(s) if (s / LABEL_FILE).is_file() else open_recordings([s], fps) for s in sources]
+    _require_labels(renames or (), opened)
+    new_names = {label_key(old): new.strip() for old, new in (renames or {}).items()}
+    labels: dict[str, str] = {}
+    subjects: dict[str, str] = {}
+
+    def respelt(clip: Clip) -> Clip:
+        label = clip.label and new_names.get(label_key(clip.label), clip.label)
+        return replace(
+            clip,
+            label=label and labels.setdefault(label_key(label), label),
+            subject=clip.subject and subjects.setdefault(label_key(clip.subject), clip.subject),
+        )
+
+    datasets = [[respelt(clip) for clip in clips] for clips in opened]
+    _require_labels(classes, datasets)
+    kept = set(map(label_key, classes))
+    rank = {label: index for index, label in enumerate((None, *labels.values()))}
+    chosen = [[clip for clip in clips if not kept or label_key(clip.label or "") in kept] for clips in datasets]
+    return [
+        sorted(_with_subjects(source, clips), key=lambda clip: rank[clip.label])
+        for source, clips in zip(sources, chosen, strict=True)
+    ]
+
+
+def open_dataset(source: Path) -> list[Clip]:
+    return open_datasets([source])[0]
+
+
+def open_recordings(sources: Sequence[Path], fps: float | None = None) -> list[Clip]:
+    """By absolute paths, which a worker in another directory can follow and which never name a live camera."""
+    clips = open_clips([source.resolve() for source in sources], fps=fps)
+    if live := [clip for clip in clips if clip.path and clip.path.is_char_device()]:
+        raise InputError(f"{live[0].name} is a camera; an evaluation needs recordings")
+    return clips
+
+
+def room_pictures(folder: Path | None) -> list[Path]:
+    if folder is None:
+        return []
+    if not (pictures := files_in(folder.resolve(), IMAGE_SUFFIXES)):
+        raise InputError(f"{folder} holds no pictures")
+    return pictures
+
+
+def _require_labels(wanted: Collection[str], datasets: Sequence[Sequence[Clip]]) -> None:
+    known = {label_key(clip.label): clip.label for clips in datasets for clip in clips if clip.label}
+    if missing := [label for label in wanted if label_key(label) not in known]:
+        raise InputError(f"no clip has the label {missing[0]!r}; the labels are {', '.join(known.values())}")
+
+
+def _with_subjects(source: Path, clips: Sequence[Clip]) -> Sequence[Clip]:
+    """Where no subject is named, each class's clips are dealt into parts that stand in for subjects."""
+    labelled = [clip for clip in clips if clip.label]
+    if not labelled:
+        raise InputError(f"{source} has no labelled clips; give a clip list, or a Weizmann, KTH or UTKinect folder")
+    anonymous = [clip for clip in labelled if not clip.subject]
+    if not anonymous:
+        return clips
+    if len(anonymous) < len(labelled):
+        raise InputError(f"{source} names no subject for {anonymous[0].name}; name one for every labelled clip or none")
+    dealt: Counter[str | None] = Counter()
+    parts = []
+    for clip in clips:
+        parts.append(replace(clip, subject=f"part {dealt[clip.label] % ANONYMOUS_PARTS + 1}") if clip.label else clip)
+        dealt[clip.label] += 1
+    logging.warning("%s names no subjects, so the same person may both teach and test", source)
+    return parts

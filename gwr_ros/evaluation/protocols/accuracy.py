@@ -1,0 +1,52 @@
+"""Accuracy on clean clips, and what each part of the recognizer adds to it."""
+
+from gwr_ros.errors import InputError
+from gwr_ros.evaluation import scores
+from gwr_ros.evaluation.experiment import Cell
+from gwr_ros.evaluation.findings import Confusion, Finding
+from gwr_ros.evaluation.splits import few_clips
+from gwr_ros.evaluation.study import Study, pooled
+from gwr_ros.recognition.ablations import ABLATIONS
+
+
+def accuracy(study: Study) -> Finding:
+    verdicts = study.clean
+    figures: dict[str, Cell] = {
+        "windows right, %": scores.window_accuracy(verdicts),
+        "clips right, %": scores.clip_accuracy(verdicts),
+        "windows recognized, %": scores.state_share(verdicts),
+        "windows unknown, %": scores.state_share(verdicts, "unknown"),
+        "windows idle, %": scores.state_share(verdicts, "idle"),
+        "recognized windows that are right, %": scores.share(
+            w.guess == v.truth for v in verdicts for w in v.windows if w.state == "recognized"
+        ),
+        "calibration error, points": scores.calibration_error(verdicts),
+        "windows tested": sum(len(verdict.windows) for verdict in verdicts),
+        "clips tested": len(verdicts),
+    }
+    for label in study.classes:
+        figures[f"windows right of {label}, %"] = scores.window_accuracy(scores.of_classes(verdicts, label))
+    return Finding(figures, Confusion(study.classes, scores.confusion(verdicts, study.classes)))
+
+
+def few(study: Study) -> Finding:
+    folds = few_clips(study.clips, study.clips_a_class)
+    if not folds:
+        raise InputError(f"with {study.clips_a_class} clips a class teaching, no subject is left to test")
+    verdicts = pooled(study.teach_and_test(folds, "few clips"))
+    return Finding(
+        {
+            "clips taught a class": study.clips_a_class,
+            "windows right, %": scores.window_accuracy(verdicts),
+            "clips right, %": scores.clip_accuracy(verdicts),
+            "windows recognized, %": scores.state_share(verdicts),
+        }
+    )
+
+
+def ablation(study: Study) -> Finding:
+    figures = {"whole: windows right, %": scores.window_accuracy(study.clean)}
+    for name in ABLATIONS:
+        verdicts = pooled(study.teach_and_test(study.folds, name, ablation=name))
+        figures[f"{name}: windows right, %"] = scores.window_accuracy(verdicts)
+    return Finding(figures)

@@ -1,0 +1,93 @@
+"""What the recognizer said about each test clip, and the measures taken from it. Shares are in per cent."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from gwr_ros.recognition.results import Result
+
+CALIBRATION_BINS = 10
+
+
+class Window(NamedTuple):
+    guess: str | None
+    """The top hypothesis, whatever the state."""
+    state: str
+    confidence: float
+    novelty: float
+
+    @classmethod
+    def of(cls, result: Result) -> "Window":
+        guess = result.hypotheses[0].label if result.hypotheses else None
+        return cls(guess, result.state, result.confidence, result.novelty)
+
+
+@dataclass(frozen=True)
+class Verdict:
+    truth: str | None
+    windows: Sequence[Window]
+
+    @property
+    def guess(self) -> str | None:
+        """The label that most windows put first; confidence settles a tie."""
+        votes: dict[str, list[float]] = defaultdict(list)
+        for window in self.windows:
+            if window.guess is not None:
+                votes[window.guess].append(window.confidence)
+        return max(votes, key=lambda label: (len(votes[label]), sum(votes[label])), default=None)
+
+
+def share(flags: Iterable[bool]) -> float | None:
+    """None if there is nothing to count."""
+    counts = Counter(map(bool, flags))
+    return 100 * counts[True] / counts.total() if counts else None
+
+
+def mean(values: Iterable[float | None]) -> float | None:
+    known = [value for value in values if value is not None]
+    return float(np.mean(known)) if known else None
+
+
+def window_accuracy(verdicts: Iterable[Verdict]) -> float | None:
+    """A window without a hypothesis counts as wrong."""
+    return share(window.guess == verdict.truth for verdict in verdicts for window in verdict.windows)
+
+
+def clip_accuracy(verdicts: Iterable[Verdict]) -> float | None:
+    return share(verdict.guess == verdict.truth for verdict in verdicts)
+
+
+def state_share(verdicts: Iterable[Verdict], state: str = "recognized") -> float | None:
+    return share(window.state == state for verdict in verdicts for window in verdict.windows)
+
+
+def of_classes(verdicts: Iterable[Verdict], *labels: str) -> list[Verdict]:
+    return [verdict for verdict in verdicts if verdict.truth in labels]
+
+
+def calibration_error(verdicts: Iterable[Verdict]) -> float | None:
+    """Expected calibration error in points, over equal bins of confidence, of the windows with a hypothesis."""
+    pairs = [(w.confidence, w.guess == v.truth) for v in verdicts for w in v.windows if w.guess is not None]
+    if not pairs:
+        return None
+    confidence, right = np.array(pairs, float).T
+    bins = np.minimum((confidence * CALIBRATION_BINS).astype(int), CALIBRATION_BINS - 1)
+    return float(100 * np.abs(np.bincount(bins, right - confidence)).sum() / len(pairs))
+
+
+def novelty_auroc(untaught: Iterable[Verdict], taught: Iterable[Verdict]) -> float | None:
+    """The chance that a window of an untaught action is more novel than one of a taught action."""
+    new, known = (np.sort([w.novelty for v in group for w in v.windows]) for group in (untaught, taught))
+    if not (new.size and known.size):
+        return None
+    below, not_above = np.searchsorted(known, new, "left"), np.searchsorted(known, new, "right")
+    return float((below + not_above).mean() / (2 * known.size))
+
+
+def confusion(verdicts: Iterable[Verdict], classes: Sequence[str]) -> list[list[int]]:
+    """Windows by true class (rows) and top hypothesis (columns); the last column is for no hypothesis."""
+    counts = Counter((verdict.truth, window.guess) for verdict in verdicts for window in verdict.windows)
+    return [[counts[truth, guess] for guess in (*classes, None)] for truth in classes]

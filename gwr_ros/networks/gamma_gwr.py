@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 
 from gwr_ros.arrays import Array, Floats, State, nest, unnest
 from gwr_ros.errors import InputError
+from gwr_ros.labels import clean_label
 from gwr_ros.networks.gamma_context import GammaContext
 from gwr_ros.networks.gwr_learning import Rule, learn_samples, remove_all, run_sequence
 from gwr_ros.networks.gwr_matching import scan_all
@@ -111,7 +112,7 @@ class GammaGWR:
         self._neurons.alphas[:] = np.outer(self.alphas, weights).ravel()
 
     def learn_one(self, x: ArrayLike, label: str | None = None) -> None:
-        self._learn_sequence(as_rows(x, self.dimension, single=True), label)
+        self._learn_sequence(as_rows(x, self.dimension, single=True), clean_label(label))
 
     def learn_many(self, inputs: ArrayLike, labels: Labels = None) -> None:
         """The same as `learn_one` for each row in turn."""

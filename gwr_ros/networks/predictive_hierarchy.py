@@ -26,6 +26,8 @@ _USUAL_MOVEMENT, _STILLNESS = 0.4, 0.1
 _BLEND = 24
 """G1 passes up the best-fitting mix of this many nearest neurons; the winner alone would hide slow movement."""
 _RIDGE = 0.005
+_FAMILIAR_RESIDUAL, _FAMILIAR_PREDICTION_ERROR, _NOISE_MARGIN = 0.5, 0.42, 1.5
+"""Errors up to these are familiar; in a noisy stream, up to this many times the usual ones."""
 _REACH = MAX_MAGNITUDE / 10
 _LEAST_QUANTISATION_ERROR, _LEAST_PREDICTION_ERROR = 0.3, 0.12
 
@@ -68,11 +70,6 @@ class PredictiveHierarchy:
         return {"g1": len(self.dictionary), "g2": len(self.sequences)}
 
     @property
-    def usual_error(self) -> float:
-        """The mean prediction error of the latest samples learnt."""
-        return self._sequence_tolerance.usual
-
-    @property
     def prediction_error(self) -> float:
         """Eq. 5 for the last sample, before it was learnt."""
         return _error(self._distances)
@@ -88,8 +85,14 @@ class PredictiveHierarchy:
 
     @property
     def moving(self) -> bool:
-        """Whether the features have moved lately."""
-        return self._gain < _USUAL_MOVEMENT / (1.5 * _STILLNESS)
+        """Whether the features have moved lately, or are such that G1 could not show it."""
+        return self._gain < _USUAL_MOVEMENT / (1.5 * _STILLNESS) or self._foreignness > 0.5
+
+    @property
+    def strangeness(self) -> float:
+        """Above 1 when G1 cannot express the latest frames, or no labelled neuron of G2 comes near them."""
+        familiar = max(_FAMILIAR_PREDICTION_ERROR, _NOISE_MARGIN * self._sequence_tolerance.usual)
+        return max(self._foreignness, float(self.label_errors().min(initial=np.inf)) / familiar)
 
     def label_errors(self) -> Floats:
         """The last sample's prediction error by the best neuron of each label in `sequences.vocabulary`."""
@@ -119,6 +122,9 @@ class PredictiveHierarchy:
             self._features.add(frame[0, 0], UNLABELLED)
             self._weigh()
             distances = self.dictionary.distances(frame)
+            if self._dictionary_tolerance.overturned_by(_error(distances)):
+                self._dictionary_tolerance.restart()
+                self._sequence_tolerance.restart()
             self.dictionary.growth_distance = self._dictionary_tolerance.threshold**2
             self.dictionary.learn_samples(frame, None, distances)
             self._dictionary_tolerance.observe(_error(distances))
@@ -147,7 +153,7 @@ class PredictiveHierarchy:
 
     def reset_context(self) -> None:
         self.context.reset()
-        self._gain = 1.0
+        self._gain, self._residual = 1.0, 0.0
         self._distances: Floats = np.zeros(0, np.float32)
 
     def forget(self, label: str) -> bool:
@@ -187,6 +193,10 @@ class PredictiveHierarchy:
         hierarchy._weigh()
         return hierarchy
 
+    @property
+    def _foreignness(self) -> float:
+        return math.sqrt(self._residual) / max(_FAMILIAR_RESIDUAL, _NOISE_MARGIN * self._dictionary_tolerance.usual)
+
     def _build(self, first: Array | None) -> None:
         """Size the layers for the first sample. Later ones are taken relative to it, to lose no digits in float32."""
         settings, dimension = self.settings, None if first is None else len(first)
@@ -209,7 +219,9 @@ class PredictiveHierarchy:
 
     def _ascend(self, frame: Floats) -> Floats:
         """Pass a frame up through G1, and match G2. Returns G2's sample."""
-        window = self.context.push(self._recode(frame))
+        recoded = self._recode(frame)
+        self._residual += 0.2 * (float((recoded - frame).ravel() ** 2 @ self._features.weights) - self._residual)
+        window = self.context.push(recoded)
         posture, variance = window[0].mean(axis=0), window[0].var(axis=0)
         self._gain = _USUAL_MOVEMENT / (float(np.sqrt(variance @ self._features.weights)) + _STILLNESS)
         rows = np.vstack(

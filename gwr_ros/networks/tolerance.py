@@ -10,6 +10,8 @@ _MEMORY = 200
 """Steps over which the usual error is averaged."""
 _SURPRISE = 1.7
 """An error of this many times the usual one is news, not noise."""
+_UPHEAVAL, _LEAST_UPHEAVAL = 2.5, 2.0
+"""At this many times, and this many standard deviations, the stream has become another."""
 _TIGHTEN, _RELAX = 0.5, 0.002
 _GREATEST_ERROR = 3.0
 
@@ -29,6 +31,12 @@ class Tolerance:
 
     def surprised_by(self, error: float) -> bool:
         return error > max(self._least, _SURPRISE * self.usual)
+
+    def overturned_by(self, error: float) -> bool:
+        return error > max(_LEAST_UPHEAVAL, _UPHEAVAL * self.usual)
+
+    def restart(self) -> None:
+        self._slack = 0.0
 
     def tighten(self) -> None:
         self._slack *= _TIGHTEN

@@ -21,8 +21,6 @@ from gwr_ros.vision.frames import FRAME_PERIOD, WINDOW_FRAMES
 
 warm_up = gamma_gwr.warm_up
 
-_FAMILIAR_ERROR, _NOISE_MARGIN = 0.42, 1.5
-"""Novelty is one half at this prediction error or, in a noisy stream, at this many times the usual error."""
 _SHARPNESS = 15
 """The odds of two labels are the ratio of their errors to this power."""
 
@@ -81,8 +79,7 @@ class _FeatureHierarchy(Hierarchy[_Observation]):
         if least == np.inf:
             return Verdict(np.zeros(len(errors)), 1.0)
         odds = (least / errors) ** _SHARPNESS
-        familiar = max(_FAMILIAR_ERROR, _NOISE_MARGIN * self.network.usual_error)
-        return Verdict(odds / odds.sum(), least**4 / (least**4 + familiar**4))
+        return Verdict(odds / odds.sum(), 1 - 1 / (1 + self.network.strangeness**4))
 
     def reset_context(self) -> None:
         self.network.reset_context()

@@ -39,8 +39,10 @@ class Reading:
     """Whether Eq. 13's maximum runs over a winner's contexts too."""
     signed_flow: bool = False
     """A flow picture of horizontal plus vertical flow, in place of its magnitude."""
+    full_flow: float = 2.0
+    """The flow, in pixels of the 30 x 30 picture a frame, that the flow picture shows as white."""
     white: float = 1.0
-    """The value of a white pixel, and of a flow of one pixel a frame."""
+    """The value of a white pixel."""
 
 
 class _Layer:
@@ -155,4 +157,5 @@ class PaperHierarchy(Hierarchy[Percept]):
             cv2.resize(one, (SIDE, SIDE), interpolation=cv2.INTER_AREA) for one in (percept.pose, percept.flow)
         )
         motion = flow.sum(axis=2) if self._reading.signed_flow else np.linalg.norm(flow, axis=2)
-        return pose * (self._reading.white / 255), motion * (self._reading.white * SIDE / len(percept.flow))
+        motion = np.clip(motion * (SIDE / len(percept.flow) / self._reading.full_flow), -1, 1)
+        return pose * (self._reading.white / 255), motion * self._reading.white

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -37,12 +38,14 @@ def command(
     """
     stop = Stop()
     from gwr_ros.cli.progress import Progress
+    from gwr_ros.compiling import announcing_compiles
     from gwr_ros.pipeline import holds_features
     from gwr_ros.sources import open_clips
 
     clips = open_clips(sources, label=label, fps=fps, topic=topic)
     frames = 0
     with ExitStack() as stack:
+        stack.enter_context(announcing_compiles(partial(click.echo, err=True)))
         pipeline, autosaves = _open_model(stack, model, holds_features(clips), assignments, stop)
         before = dict(pipeline.recognizer.labels)
         untaught = {clip.name: clip.label for clip in clips if clip.label}

@@ -1,9 +1,10 @@
 """The command group. Each command is `command` in the module of its name."""
 
+import io
 import logging
 import os
+import sys
 from importlib import import_module
-from importlib.util import find_spec
 from typing import Any
 
 import click
@@ -35,7 +36,7 @@ class Commands(click.Group):
         return list(COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in COMMANDS or not find_spec(f"{__package__}.{cmd_name}"):
+        if cmd_name not in COMMANDS:
             return None
         command: click.Command = import_module(f"{__package__}.{cmd_name}").command
         return command
@@ -45,6 +46,8 @@ class Commands(click.Group):
         # OpenCV would add its own lines to our message about a missing camera.
         os.environ.setdefault("OPENCV_LOG_LEVEL", "OFF")
         logging.basicConfig(format="%(message)s")
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(errors="backslashreplace")  # A terminal may lack a label's characters.
         try:
             return super().invoke(ctx)
         except click.UsageError as error:
@@ -53,7 +56,7 @@ class Commands(click.Group):
         except BrokenPipeError:
             raise  # click ends quietly, as `| head` expects.
         except (GwrError, OSError) as error:
-            raise click.ClickException(str(error)) from None
+            raise click.ClickException(" ".join(str(error).splitlines())) from None
 
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"], "show_default": True})

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Sequence
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -46,6 +47,7 @@ def command(
     """Label every 10-frame window. The model is not changed."""
     stop = Stop()
     from gwr_ros.cli.progress import Progress
+    from gwr_ros.compiling import announcing_compiles
     from gwr_ros.pipeline import holds_features
     from gwr_ros.sources import open_clips
 
@@ -56,6 +58,7 @@ def command(
     windowless = dict.fromkeys(clip.name for clip in clips)
     stop.defer()
     with ExitStack() as stack:
+        stack.enter_context(announcing_compiles(partial(click.echo, err=True)))
         recorders = []
         for output in outputs:
             from gwr_ros.outputs.recording import record

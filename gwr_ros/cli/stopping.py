@@ -1,5 +1,6 @@
 """End a long command in good order on SIGINT or SIGTERM."""
 
+import atexit
 import os
 import signal
 from types import FrameType
@@ -13,6 +14,8 @@ class Stop:
         self._deferred = False
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, self._handle)
+            # Python restores the default handlers while it shuts down, when all is saved already.
+            atexit.register(signal.signal, number, signal.SIG_IGN)
 
     def defer(self) -> None:
         """From now on a signal only sets `requested`."""

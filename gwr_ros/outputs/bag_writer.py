@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, Final
 
 import cv2
 import numpy as np
@@ -14,12 +14,20 @@ from gwr_ros.arrays import Pixels
 from gwr_ros.errors import InputError
 from gwr_ros.outputs.staging import staged
 from gwr_ros.recognition.results import Result
-from gwr_ros.sources.bag_files import ACTION_LABEL, COMPRESSED_IMAGE, IMAGE, LABEL_SPAN, STRING, typestore
+from gwr_ros.sources.bag_files import (
+    ACTION_LABEL,
+    COMPRESSED_IMAGE,
+    IMAGE,
+    LABEL_SPAN,
+    STRING,
+    plainly_named,
+    typestore,
+)
 from gwr_ros.sources.stamps import split_seconds
 from gwr_ros.sources.teaching import Span
 
 _STORAGE = {".mcap": StoragePlugin.MCAP, ".db3": StoragePlugin.SQLITE3}
-_METADATA_VERSION = 8
+_METADATA_VERSION: Final = 8
 """The newest that Humble reads."""
 _JPEG_QUALITY = 95
 
@@ -77,13 +85,16 @@ def write_bag(path: Path, overwrite: bool = False) -> Iterator[BagWriter]:
     """A bare file if the name ends in .mcap or .db3; otherwise a folder with sqlite3, which every ROS 2 plays."""
     if path.suffix.lower() == ".bag":
         raise InputError(f"{path} would be a ROS 1 bag; name a folder, a .mcap or a .db3 to get a ROS 2 bag")
-    with staged(path, overwrite) as target:
-        folder = target.with_name("bag") if path.suffix in _STORAGE else target
+    with staged(path, overwrite) as target, plainly_named(target.parent) as scratch:
+        folder = scratch / "bag"
         storage = _STORAGE.get(path.suffix, StoragePlugin.SQLITE3)
-        with Writer(folder, version=_METADATA_VERSION, storage_plugin=storage) as writer:  # type: ignore[arg-type]
+        writer = Writer(folder, version=_METADATA_VERSION, storage_plugin=storage)
+        # Without an entry, this is written as null, where rosbag2 expects a map.
+        writer.set_custom_data("written_by", "gwr_ros")
+        with writer:
             yield BagWriter(writer)
-        if folder != target:
-            next(folder.glob(f"*{path.suffix}")).rename(target)
+        written = folder / f"bag{path.suffix}" if path.suffix in _STORAGE else folder
+        written.rename(target)
 
 
 def _message(message_type: str, *values: Any, **fields: Any) -> Any:

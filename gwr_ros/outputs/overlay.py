@@ -20,7 +20,7 @@ _WHITE = (245, 245, 245)
 _RIVALS = 3
 _LONGEST_TEXT = 28
 # OpenCV's fonts have ASCII only.
-_FONT = Path(matplotlib.get_data_path(), "fonts", "ttf", "DejaVuSans.ttf")
+FONT = Path(matplotlib.get_data_path(), "fonts", "ttf", "DejaVuSans.ttf")
 
 
 def draw_overlay(
@@ -75,7 +75,7 @@ def _short(label: str) -> str:
 @lru_cache(maxsize=256)
 def _text(text: str, size: int) -> Pixels:
     """How much of each pixel the text covers, 0 to 1."""
-    font = ImageFont.truetype(str(_FONT), size)
+    font = ImageFont.truetype(str(FONT), size)
     mask = Image.new("L", (int(font.getlength(text)) + 1, sum(font.getmetrics())))
     ImageDraw.Draw(mask).text((0, 0), text, 255, font)
     return np.asarray(mask, np.float32)[..., None] / 255

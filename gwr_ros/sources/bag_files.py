@@ -61,15 +61,23 @@ def open_storage(path: Path) -> Iterator[BagReader]:
             with zstandard.open(path, "rb") as packed, unpacked.open("wb") as target:
                 shutil.copyfileobj(packed, target)
             path = unpacked
-        if set(str(path)) & set("%#?"):
-            # rosbags hands the name to SQLite as a URI, without escaping it.
-            link = Path(stack.enter_context(TemporaryDirectory()), f"bag{path.suffix}")
-            link.symlink_to(path.absolute())
-            path = link
+        path = stack.enter_context(plainly_named(path))
         reader: BagReader = rosbag1.Reader(path) if path.suffix.lower() == ".bag" else rosbag2.Reader(path)
         reader.open()
         stack.callback(reader.close)
         yield reader
+
+
+@contextmanager
+def plainly_named(path: Path) -> Iterator[Path]:
+    """The path, or a link to it: rosbags hands names to SQLite as URIs, without escaping them."""
+    if not set(str(path)) & set("%#?"):
+        yield path
+        return
+    with TemporaryDirectory() as folder:
+        link = Path(folder, f"bag{path.suffix}")
+        link.symlink_to(path.absolute())
+        yield link
 
 
 def deserialize(reader: BagReader, data: bytes, message_type: str) -> Any:

@@ -13,7 +13,7 @@ _KTH_FPS = 25
 _KTH_NAME = re.compile(r"((person\d\d)_([a-z]+)_d\d)(?:_uncomp)?")
 _KTH_LINE = re.compile(r"^(person\d\d_[a-z]+_d\d)\s+frames(.*)$", re.MULTILINE)
 # wave1 and wave2 are classes; any other trailing digit is a take.
-_WEIZMANN_NAME = re.compile(r"([a-z]+)_(wave[12]|bend|jack|jump|pjump|run|side|skip|walk)\d?")
+WEIZMANN_NAME = re.compile(r"([a-z]+)_(wave[12]|bend|jack|jump|pjump|run|side|skip|walk)\d?")
 
 
 def dataset_entries(folder: Path) -> list[Entry]:
@@ -30,7 +30,7 @@ def _entries(folder: Path, video: Path, sequences: dict[str, list[tuple[int, int
         # Frames are counted from 1, and both ends are included.
         spans = [((first - 1) / _KTH_FPS, last / _KTH_FPS) for first, last in sequences.get(kth[1], [])]
         return [Entry(name, video, kth[3], kth[2], *span) for span in spans or [(0.0, math.inf)]]
-    if weizmann := _WEIZMANN_NAME.fullmatch(video.stem):
+    if weizmann := WEIZMANN_NAME.fullmatch(video.stem):
         return [Entry(name, video, weizmann[2], weizmann[1])]
     return [Entry(name, video)]
 

@@ -22,17 +22,18 @@ _ROUNDING = 1e-6
 class FeatureFile:
     path: Path
     vectors: Array
+    columns: tuple[str, ...]
+    """The last row above the numbers, if there is one."""
     fps: float
     """Only gives the rows their times: none is skipped."""
 
     @classmethod
     def check(cls, path: Path, fps: float) -> "FeatureFile":
-        vectors = _read_npy(path) if path.suffix.lower() == ".npy" else _read_table(path)
-        with np.errstate(over="ignore"):
-            vectors = np.array(vectors, np.float32)
+        vectors, columns = (_read_npy(path), []) if path.suffix.lower() == ".npy" else _read_table(path)
+        vectors = np.array(vectors, np.float32 if vectors.dtype == np.float32 else np.float64)
         if not (finite := np.isfinite(vectors).all(axis=1)).all():
-            raise InputError(f"{path}: vector {finite.argmin() + 1} has a value that is NaN, infinite or too large")
-        return cls(path, vectors, fps)
+            raise InputError(f"{path}: vector {finite.argmin() + 1} has a value that is NaN or infinite")
+        return cls(path, vectors, tuple(name.casefold() for name in columns), fps)
 
     @property
     def duration(self) -> float:
@@ -48,6 +49,15 @@ class FeatureFile:
         raise InputError(f"{self.path} is a feature file, and this needs images")
 
 
+def check_column_order(files: list[FeatureFile]) -> None:
+    """Values are taken by position, so files that name the same columns must have them in the same order."""
+    first: dict[frozenset[str], FeatureFile] = {}
+    for file in files:
+        other = first.setdefault(frozenset(file.columns), file)
+        if other.columns != file.columns:
+            raise InputError(f"{file.path} has its columns in another order than {other.path}")
+
+
 def _read_npy(path: Path) -> Array:
     try:
         values = np.lib.format.open_memmap(path, mode="r")
@@ -60,7 +70,7 @@ def _read_npy(path: Path) -> Array:
     return values.reshape(len(values), -1)
 
 
-def _read_table(path: Path) -> Array:
+def _read_table(path: Path) -> tuple[Array, list[str]]:
     text = read_text(path)
     separator = max(_SEPARATORS, key=lambda candidate: _numeric_rows(path, text, candidate))
     vectors: list[Array] = []
@@ -83,12 +93,12 @@ def _read_table(path: Path) -> Array:
     table = np.array(vectors)
     # pandas and R save the row numbers in a first column without a name.
     if len(header) == table.shape[1] and not header[0] and (np.diff(table[:, 0]) == 1).all():
-        return table[:, 1:]
+        return table[:, 1:], header[1:]
     # pandas names unnamed columns 0, 1, 2 and so on.
     numbered = table.shape[1] > 2 and (table[0] == np.arange(table.shape[1])).all() and (table[1:] % 1).any()
     if numbered and not header:
         raise InputError(f"{path} starts with 0, 1, 2...: give these columns names, or save the vectors as .npy")
-    return table
+    return table, header
 
 
 def _is_heading(cells: list[str]) -> bool:
@@ -97,9 +107,11 @@ def _is_heading(cells: list[str]) -> bool:
     return 2 * words > len(cells) or (not cells[0] and cells[1:] == [str(index) for index in range(len(cells) - 1)])
 
 
-def _numeric_rows(path: Path, text: str, separator: str) -> int:
-    sample = ([cell for cell in cells if cell] for _, cells in islice(rows(path, text, separator), _SAMPLE_ROWS))
-    return sum(len(cells) > 1 and _numbers(cells) is not None for cells in sample)
+def _numeric_rows(path: Path, text: str, separator: str) -> tuple[int, int]:
+    """How many rows this separator splits into numbers only, and how many mostly into numbers."""
+    sample = [[cell for cell in cells if cell] for _, cells in islice(rows(path, text, separator), _SAMPLE_ROWS)]
+    split = [cells for cells in sample if len(cells) > 1]
+    return sum(_numbers(cells) is not None for cells in split), sum(not _is_heading(cells) for cells in split)
 
 
 def _numbers(cells: list[str]) -> Array | None:

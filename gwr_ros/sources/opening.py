@@ -10,7 +10,7 @@ from gwr_ros.labels import clean_label
 from gwr_ros.sources.clip import Clip, Reader
 from gwr_ros.sources.clip_lists import clip_list_entries
 from gwr_ros.sources.datasets import dataset_entries
-from gwr_ros.sources.feature_files import FeatureFile
+from gwr_ros.sources.feature_files import FeatureFile, check_column_order
 from gwr_ros.sources.folders import BAG_SUFFIXES, IMAGE_SUFFIXES, ImageSequence, files_in
 from gwr_ros.sources.listing import Entry
 from gwr_ros.sources.tables import read_text
@@ -35,6 +35,8 @@ def open_clips(
         sources = [sources]
     if fps is not None and not 1 / MAX_GAP <= fps <= MAX_FPS:
         raise InputError(f"fps must be between {1 / MAX_GAP:g} and {MAX_FPS:g}, not {fps:g}")
+    if label is not None and not clean_label(label):
+        raise InputError("the label is empty")
     opener = _Opener(clean_label(label), fps or 1 / FRAME_PERIOD, topic)
     clips, faults = [], []
     for entry in [entry for source in sources for entry in _entries(str(source))]:
@@ -45,6 +47,7 @@ def open_clips(
     if faults:
         more = [f"and {len(faults) - _FAULTS_SHOWN} more"] if len(faults) > _FAULTS_SHOWN else []
         raise InputError("; ".join(faults[:_FAULTS_SHOWN] + more))
+    check_column_order([clip.reader for clip in clips if isinstance(clip.reader, FeatureFile)])
     return clips
 
 
@@ -79,7 +82,8 @@ class _Opener:
         reader = self._readers[entry.path]
         if entry.start and entry.start >= (reader.duration or math.inf):
             raise InputError(f"{entry.name} lasts {reader.duration:g} s, so no clip starts at {entry.start:g} s")
-        return Clip(entry.name, reader, self._label or entry.label, entry.subject, entry.start, entry.end, entry.path)
+        name = entry.name.encode(errors="replace").decode()  # A file's name may hold bytes that are not text.
+        return Clip(name, reader, self._label or entry.label, entry.subject, entry.start, entry.end, entry.path)
 
     def _reader(self, entry: Entry) -> Reader:
         path, suffix = entry.path, entry.path.suffix.lower()

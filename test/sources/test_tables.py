@@ -101,6 +101,7 @@ def test_feature_tables(read, text):
         ("1,2,3\n4,5\n", "line 2: 2 values"),
         ("1,2,3\n4,,6\n", "line 2: an empty cell"),
         ("1,2o,3\n4,5,6\n", "line 1: '2o' is not a number"),
+        ("x,y,z,note\n1,2,3,good\n", "line 2: 'good' is not a number"),
         ("1,2,3\n4,nan,6\n", "vector 2"),
         ("0,1,2\n1.5,2,3\n", "give these columns names"),
     ],
@@ -108,6 +109,13 @@ def test_feature_tables(read, text):
 def test_a_faulty_feature_table_names_the_cause(read, text, cause):
     with pytest.raises(InputError, match=cause):
         read(text)
+
+
+def test_feature_files_must_agree_on_the_order_of_their_columns(read, tmp_path):
+    (tmp_path / "a.csv").write_text("x,y\n1,2\n")
+    (tmp_path / "b.csv").write_text("Y,X\n2,1\n")
+    with pytest.raises(InputError, match="another order"):
+        read("file,label\na.csv,sit\nb.csv,walk\n")
 
 
 def test_a_list_cuts_a_feature_file_without_resampling(read, tmp_path):

@@ -40,7 +40,7 @@ def _room(settings: MemorySettings) -> int:
 
 def _weight(catalogue: Catalogue) -> int:
     rows = len(catalogue.episodes) + len(catalogue.moments) + len(catalogue.actions)
-    return rows * _ROW_BYTES + len(catalogue.moments) * int(catalogue.boxes.shape[1]) + catalogue.picture_bytes
+    return rows * _ROW_BYTES + len(catalogue.moments) * int(catalogue.centres.shape[1]) + catalogue.picture_bytes
 
 
 def _drop_actions(catalogue: Catalogue, count: int) -> None:
@@ -58,7 +58,7 @@ def _drop_moments(catalogue: Catalogue, settings: MemorySettings) -> None:
     age = (moments.last_id - moments["id"][:candidates]) / _LIFETIME[worth]
     redundant = worth == int(Worth.REDUNDANT)
     order = np.argsort(-(age + redundant * moments.last_id), kind="stable")
-    freed = np.cumsum(moments["bytes"][order] + catalogue.boxes.shape[1] + _ROW_BYTES)
+    freed = np.cumsum(moments["bytes"][order] + catalogue.centres.shape[1] + _ROW_BYTES)
     for_disk = int(freed.searchsorted(_weight(catalogue) - _room(settings) * _THINNED_TO)) + 1
     rows = order[: max(len(moments) - int(settings.max_moments * _THINNED_TO), for_disk)]
     look_alikes = int(np.count_nonzero(redundant[rows]))

@@ -9,10 +9,8 @@ import numpy as np
 from gwr_ros.arrays import Array, Floats
 from gwr_ros.labels import label_key
 from gwr_ros.memory.table import Table
-from gwr_ros.memory.view_kernels import box_distances
-
-_CALENDAR = 1e9
-"""Stamps above this are dates; smaller ones count from the start of a file or a simulation."""
+from gwr_ros.memory.times import CALENDAR
+from gwr_ros.memory.view_kernels import least_distances
 
 
 class Worth(IntEnum):
@@ -25,7 +23,7 @@ class Worth(IntEnum):
 
 
 class Catalogue:
-    """A key frame (a moment) has the box of its Episodic TopoART category, in its `slot` of `boxes`."""
+    """A key frame (a moment) has the centre of its Episodic TopoART category, in its `slot` of `centres`."""
 
     def __init__(self, length: int, capacity: int) -> None:
         self.episodes = Table({"source": object, "start": float, "end": float, "recency": float, "origin": int})
@@ -34,7 +32,7 @@ class Catalogue:
             {"episode": int, "label": object, "start": float, "end": float, "taught": bool, "moment": int}
         )
         self.tables = {"episodes": self.episodes, "moments": self.moments, "actions": self.actions}
-        self.boxes = np.empty((capacity, 2 * length), np.uint8)
+        self.centres = np.empty((capacity, length), np.uint8)
         """Its pages take no memory until they are used."""
         self.free_slots: list[int] = []
         self.unsaved_pictures: dict[int, bytes] = {}
@@ -46,18 +44,18 @@ class Catalogue:
     def add_episode(self, source: str, start: float, end: float) -> int:
         episodes = self.episodes
         # Dates order different sources. Within a source, and without dates, what was seen later is newer.
-        if start > _CALENDAR:
+        if start > CALENDAR:
             later = np.flatnonzero(episodes["recency"] > start)
             recency = episodes["recency"][later[episodes["source"][later] == source]].max(initial=start)
         else:
             recency = episodes["recency"].max(initial=0.0)
         return episodes.add(source=source, start=start, end=end, recency=recency, origin=episodes.last_id + 1)
 
-    def add_moment(self, box: Array, picture: bytes | None, **values: Any) -> int:
+    def add_moment(self, centre: Array, picture: bytes | None, **values: Any) -> int:
         slot = self.free_slots.pop() if self.free_slots else len(self.moments)
-        if slot == len(self.boxes):
-            self.boxes = np.concatenate((self.boxes, np.empty_like(self.boxes[:64])))
-        self.boxes[slot] = box
+        if slot == len(self.centres):
+            self.centres = np.concatenate((self.centres, np.empty_like(self.centres[:64])))
+        self.centres[slot] = centre
         moment = self.moments.add(slot=slot, bytes=len(picture or b""), **values)
         if picture:
             self.unsaved_pictures[moment] = picture
@@ -68,10 +66,10 @@ class Catalogue:
         return self.spellings.setdefault(label_key(label), label)
 
     def distances(self, rows: Array, cues: Array, used: int) -> Floats:
-        """How far the nearest of the cues is from the box of each of these key frames."""
+        """How far the nearest of the cues is from the centre of each of these key frames."""
         distances = np.empty(len(rows), np.float32)
         lengths = np.minimum(self.moments["used"][rows], used)
-        box_distances(self.boxes, self.moments["slot"][rows], lengths, cues, distances)
+        least_distances(self.centres, self.moments["slot"][rows], lengths, cues, distances)
         return distances
 
     def hand_over(self, episode: int, heir: int, since: float) -> None:
@@ -80,13 +78,13 @@ class Catalogue:
             for row in np.flatnonzero((table["episode"] == episode) & (table[column] >= since)).tolist():
                 table.set(row, episode=heir)
 
-    def carve(self, rows: Array, start: float, end: float, shortest: float = 0.05) -> None:
+    def carve(self, rows: Array, start: float, end: float, shortest: Array | float = 0.05) -> None:
         """Take a span out of these actions, and keep what is left on either side if it is long enough."""
         gone = []
-        for row in rows:
+        for row, least in zip(rows.tolist(), np.broadcast_to(shortest, len(rows)), strict=True):
             action = self.actions.get(row)
             sides = ((action["start"], min(start, action["end"])), (max(end, action["start"]), action["end"]))
-            parts = [self._part(action, *side) for side in sides if side[1] - side[0] >= shortest]
+            parts = [self._part(action, *side) for side in sides if side[1] - side[0] >= least]
             if not parts:
                 gone.append(row)
                 continue

@@ -17,7 +17,7 @@ COLUMNS = {
     "header": ("id", "generation", "counts", "facts", "stream"),
     "episodes": ("id", "source", "start", "end", "recency", "origin"),
     "actions": ("id", "episode", "label", "start", "end", "taught", "moment"),
-    "moments": ("id", "episode", "stamp", "worth", "used", "bytes", "box"),
+    "moments": ("id", "episode", "stamp", "worth", "used", "bytes", "centre"),
     "pictures": ("id", "jpeg"),
 }
 # Columns without a type give back exactly what was stored, as the checksums need.

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, field
 
+from gwr_ros.memory.times import format_span
+
 
 @dataclass(frozen=True)
 class Action:
@@ -29,6 +31,10 @@ class Episode:
     """In time order; of very many, those nearest to `at`."""
     picture: bytes | None = field(default=None, repr=False)
     """The key frame nearest to `at` as a JPEG, if one is stored."""
+
+    def title(self, scored: bool = False) -> str:
+        score = f"  score {self.score:.2f}" if scored else ""
+        return f"episode {self.id}  {self.source}  {format_span(self.start, self.end)}{score}"
 
 
 @dataclass(frozen=True)

@@ -85,7 +85,7 @@ class EpisodicMemory:
         # File names may hold bytes that are not text. Of a long path, the end says the most.
         source = source[-MAX_SOURCE_LENGTH:].encode(errors="replace").decode()
         label = clean_label(action)
-        self._submit(partial(self._observe, frame, source, label, taught))
+        self._submit(partial(self._observe, frame, source, label, bool(taught)))
         self.lessons += bool(label and taught)
 
     def annotate(self, label: str, start: float, end: float, taught: bool = True) -> None:
@@ -117,12 +117,15 @@ class EpisodicMemory:
             fetch = self._pictures([hit.moment for hit in hits])
         return [replace(episode, picture=picture) for episode, picture in zip(episodes, fetch(), strict=True)]
 
-    def replay(self, episode_id: int, at: float | None = None, max_moments: int = 200) -> Replay:
+    def replay(
+        self, episode_id: int, at: float | None = None, max_moments: int = 200, until: float | None = None
+    ) -> Replay:
         """An episode's key frames in time order, from the one that shows `at`; evenly thinned if there are too many."""
         _check_count("max_moments", max_moments, MAX_REPLAY)
         check_time("at", at)
+        check_time("until", until)
         with self._current() as catalogue:
-            rows = recall.walk(catalogue, episode_id, at, max_moments)
+            rows = recall.walk(catalogue, episode_id, at, until, max_moments)
             stamps = catalogue.moments["stamp"][rows].tolist()
             start = catalogue.episodes["start"].item(catalogue.episodes.find(episode_id) or 0)
             episode = recall.describe(catalogue, recall.Hit(episode_id, stamps[0] if rows else start, 1.0, None))

@@ -18,7 +18,7 @@ _JPEG = [cv2.IMWRITE_JPEG_QUALITY, 70]
 _STEPS_OF_A_KEY_FRAME = 3
 _STILL, _STILL_IN_NOISE = 0.008, 0.02
 """A frame this near to the latest category teaches nothing, so it is not learnt and the network's time stands still."""
-_LOOK_ALIKE = 0.3
+_LOOK_ALIKE = 0.33
 """As a share of the distance at which a cue stops fitting."""
 _NEARBY = 48
 _SEARCH_EVERY = 32
@@ -68,22 +68,21 @@ class KeyFrames:
         _, resonance = network.learn_coded(coded)
         assert resonance is not None  # With phi = 1 the first module lets everything through.
         self._box = network.second.weights[network.second.row(resonance.best)].copy()
+        centre = network.second.centre(resonance.best)
         moments = self._catalogue.moments
         row = moments.find(self._moment) if resonance.best == self._node else None
         if row is None:
-            self._node, self._moment = resonance.best, self.keep(glimpse, episode, self._box)
+            self._node, self._moment = resonance.best, self.keep(replace(glimpse, sample=centre), episode)
         else:
-            self._catalogue.boxes[moments["slot"][row]] = quantise(self._box)
+            self._catalogue.centres[moments["slot"][row]] = quantise(centre)
             moments.set(row)
 
-    def keep(self, glimpse: Glimpse, episode: int, box: Floats | None = None) -> int:
-        """Make a key frame, of the network's category or else of this one frame."""
-        point = quantise(complement_code(glimpse.sample))
+    def keep(self, glimpse: Glimpse, episode: int) -> int:
+        point = quantise(glimpse.sample)
         used = self._preset.used(glimpse.sample)
         picture = cv2.imencode(".jpg", glimpse.shrunk().image, _JPEG)[1].tobytes() if self._store_pictures else None
         worth = self._worth(point, used, episode)
-        stored = point if box is None else quantise(box)
-        return self._catalogue.add_moment(stored, picture, episode=episode, stamp=glimpse.stamp, worth=worth, used=used)
+        return self._catalogue.add_moment(point, picture, episode=episode, stamp=glimpse.stamp, worth=worth, used=used)
 
     def state(self) -> State:
         return {"counters": np.array([self._node, self._moment, self._echo]), **nest("network", self._network.state())}

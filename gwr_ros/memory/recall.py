@@ -63,11 +63,13 @@ def newest(catalogue: Catalogue, selection: Selection, count: int) -> list[Hit]:
     return [_hit(catalogue, spans, span) for span in latest[order[:count]].tolist()]
 
 
-def walk(catalogue: Catalogue, episode: int, at: float | None, count: int) -> list[int]:
+def walk(catalogue: Catalogue, episode: int, at: float | None, until: float | None, count: int) -> list[int]:
     """The rows of an episode's key frames from the one that shows `at`, thinned to `count` if there are more."""
     if catalogue.episodes.find(episode) is None:
         raise InputError(f"there is no episode {episode}; it may have been forgotten")
     rows = _key_frames(catalogue, episode)
+    if until is not None:
+        rows = rows[catalogue.moments["stamp"][rows] <= until]
     if at is not None:
         rows = rows[max(catalogue.moments["stamp"][rows].searchsorted(at + 1e-6, "right") - 1, 0) :]
     if len(rows) <= count:
@@ -121,7 +123,7 @@ def _hit(catalogue: Catalogue, spans: Spans, span: int) -> Hit:
 
 def _key_frames(catalogue: Catalogue, episode: int) -> Array:
     rows = np.flatnonzero(catalogue.moments["episode"] == episode)
-    return np.take(rows, np.argsort(catalogue.moments["stamp"][rows], kind="stable"))
+    return np.asarray(rows[np.argsort(catalogue.moments["stamp"][rows], kind="stable")])
 
 
 def _in_force(catalogue: Catalogue, episodes: Array, stamp: float) -> Array:
@@ -129,8 +131,8 @@ def _in_force(catalogue: Catalogue, episodes: Array, stamp: float) -> Array:
     moments = catalogue.moments
     rows = np.flatnonzero((moments["stamp"] < stamp) & np.isin(moments["episode"], episodes))
     rows = rows[np.lexsort((moments["stamp"][rows], moments["episode"][rows]))]
-    return rows[np.flatnonzero(np.diff(moments["episode"][rows], append=-1))]
+    return np.asarray(rows[np.flatnonzero(np.diff(moments["episode"][rows], append=-1))])
 
 
 def _spread(rows: Array, count: int) -> Array:
-    return rows[np.linspace(0, len(rows) - 1, min(count, len(rows))).round().astype(int)]
+    return np.asarray(rows[np.linspace(0, len(rows) - 1, min(count, len(rows))).round().astype(int)])

@@ -17,8 +17,8 @@ WINDOW = (WINDOW_FRAMES - 1) * FRAME_PERIOD
 LATE = 60.0
 """Seconds for which a frame can still be labelled."""
 _GLIMPSE_PERIOD = 0.5
-_SLIVER = 0.5
-"""So little of an action on the other side of an episode's boundary is an error of timing."""
+_SLIVER = {True: 0.25, False: 0.75}
+"""So little of an action beyond an episode's boundary is an error of timing if taught, and a mixed window if not."""
 _BOILING = 0.005
 
 
@@ -62,7 +62,7 @@ class Recorder:
                 break
             if first <= end:
                 parts.append((episode, max(start, first), min(end, last)))
-        enough = min(max((last - first for _, first, last in parts), default=0), _SLIVER)
+        enough = _SLIVER[taught] if len(parts) > 1 else 0
         for episode, first, last in reversed(parts):
             if last - first >= enough:
                 row = note_action(self._catalogue, episode, label, first, last, taught)
@@ -133,7 +133,8 @@ class Recorder:
         episodes.set(row, end=ended)
         self._recent.append(heir)
         crossing = (actions["episode"] == episode) & (actions["start"] < began) & (actions["end"] > ended)
-        catalogue.carve(np.flatnonzero(crossing), ended, began, shortest=_SLIVER - FRAME_PERIOD * 1.5)
+        rows = np.flatnonzero(crossing)
+        catalogue.carve(rows, ended, began, np.where(actions["taught"][rows], _SLIVER[True], _SLIVER[False]))
         catalogue.hand_over(episode, heir, began)
         inherited = np.flatnonzero(moments["episode"] == heir)
         if len(inherited):

@@ -17,9 +17,9 @@ def take_changes(catalogue: Catalogue, recorder: Recorder, settings: MemorySetti
     rows, removed = {}, {}
     for name, table in catalogue.tables.items():
         rows[name], removed[name] = table.take_changes(
-            "slot" if column == "box" else column for column in COLUMNS[name]
+            "slot" if column == "centre" else column for column in COLUMNS[name]
         )
-    rows["moments"] = [(*row[:-1], catalogue.boxes[row[-1]].tobytes()) for row in rows["moments"]]
+    rows["moments"] = [(*row[:-1], catalogue.centres[row[-1]].tobytes()) for row in rows["moments"]]
     rows["actions"] = [(*row[:-2], int(row[-2]), row[-1]) for row in rows["actions"]]
     rows["pictures"], removed["pictures"] = list(catalogue.unsaved_pictures.items()), removed["moments"]
     counts = {name: len(table) for name, table in catalogue.tables.items()}
@@ -45,8 +45,8 @@ def restore(catalogue: Catalogue, recorder: Recorder, contents: Contents) -> Non
         columns = {column: [row[index] for row in rows] for index, column in enumerate(COLUMNS[name])}
         if name == "moments":
             columns["slot"] = list(range(len(rows)))
-            for slot, box in enumerate(columns["box"]):
-                catalogue.boxes[slot] = np.frombuffer(box, np.uint8)
+            for slot, centre in enumerate(columns["centre"]):
+                catalogue.centres[slot] = np.frombuffer(centre, np.uint8)
         if name == "actions":
             # One object for each label makes comparing them quick.
             spelt = {label: label for label in columns["label"]}

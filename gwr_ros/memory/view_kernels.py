@@ -12,9 +12,6 @@ CHANNELS = DIRECTIONS + 2
 EDGES = GRID * GRID * DIRECTIONS
 LENGTH = GRID * GRID * CHANNELS
 """A view has `LENGTH` values: `EDGES` shares of edges, then the colours."""
-LEVELS = 127
-"""Stored views are whole numbers up to this, so that sums of many differences fit 16 bits."""
-_CHUNK = 512
 _COLOUR_GAIN = 1.5
 
 
@@ -162,25 +159,13 @@ def drift(view: Floats, other: Floats) -> float:
 
 
 @kernel
-def box_distances(boxes: Array, rows: Array, used: Array, cues: Array, out: Floats) -> None:
-    """For each of the rows, the least distance of any cue from its box, over the first `used` values.
-
-    Boxes and cues are complement-coded bytes. The distance is what TopoART's prediction activation falls short of 1 by.
-    """
-    length = boxes.shape[1] // 2
+def least_distances(centres: Array, rows: Array, used: Array, cues: Array, out: Floats) -> None:
+    """For each of the rows, its mean difference from the nearest cue over the first `used` values. All are bytes."""
     for index in range(len(rows)):
-        box, least = boxes[rows[index]], 1 << 30
+        centre, least = centres[rows[index], : used[index]], 1 << 30
         for cue in range(len(cues)):
-            total = 0
-            for start in range(0, used[index], _CHUNK):
-                end = min(start + _CHUNK, used[index])
-                lower, upper = box[start:end], box[length + start : length + end]
-                point, complement = cues[cue, start:end], cues[cue, length + start : length + end]
-                some = np.uint16(0)
-                for i in range(len(lower)):
-                    below = np.uint8(max(lower[i], point[i]) - point[i])
-                    above = np.uint8(max(upper[i], complement[i]) - complement[i])
-                    some = np.uint16(some + np.uint8(below + above))
-                total += int(some)
-            least = min(least, total)
-        out[index] = least / (LEVELS * used[index])
+            point, total = cues[cue], np.uint32(0)
+            for i in range(len(centre)):
+                total = np.uint32(total + np.uint8(max(centre[i], point[i]) - min(centre[i], point[i])))
+            least = min(least, int(total))
+        out[index] = least / (255 * used[index])

@@ -8,8 +8,7 @@ import numpy as np
 
 from gwr_ros.arrays import Array, Floats, Pixels
 from gwr_ros.memory import view_kernels as kernels
-from gwr_ros.memory.view_kernels import CHANNELS, EDGES, GRID, HEIGHT, LENGTH, LEVELS, WIDTH
-from gwr_ros.networks.topoart import complement_code
+from gwr_ros.memory.view_kernels import CHANNELS, EDGES, GRID, HEIGHT, LENGTH, WIDTH
 
 PAPER_SIZE = (64, 36)
 _REACH = 9
@@ -49,8 +48,8 @@ def paper_view(image: Pixels) -> Floats:
     return np.asarray(cv2.GaussianBlur(small, (11, 11), 0).ravel() / np.float32(255), np.float32)
 
 
-def quantise(coded: Floats) -> Array:
-    return (coded * LEVELS + 0.5).astype(np.uint8)
+def quantise(view: Floats) -> Array:
+    return (view * 255 + 0.5).astype(np.uint8)
 
 
 @dataclass(frozen=True)
@@ -88,18 +87,20 @@ def _shifted_cue(image: Pixels) -> Cue:
     def shifted(right: int, down: int) -> Floats:
         return view_of(padded[:, _REACH + down :, _REACH + right :][:, :HEIGHT, :WIDTH].copy())
 
-    def coded(rights: tuple[int, ...], downs: tuple[int, ...]) -> Array:
-        return np.array([quantise(complement_code(shifted(right, down))) for down in downs for right in rights])
+    def grid(rights: tuple[int, ...], downs: tuple[int, ...]) -> Array:
+        return np.array([quantise(shifted(right, down)) for down in downs for right in rights])
 
-    return Cue(coded((-6, 0, 6), (0,)), coded((-9, -6, -4, -2, 0, 2, 4, 6, 9), (-4, -2, 0, 2, 4)), _used(shifted(0, 0)))
+    return Cue(
+        grid((-7, -3, 0, 3, 7), (0,)), grid((-9, -6, -4, -2, 0, 2, 4, 6, 9), (-4, -2, 0, 2, 4)), _used(shifted(0, 0))
+    )
 
 
 def _paper_cue(image: Pixels) -> Cue:
-    coded = quantise(complement_code(paper_view(image)))[None]
-    return Cue(coded, coded, coded.size // 2)
+    only = quantise(paper_view(image))[None]
+    return Cue(only, only, only.size)
 
 
 PRESETS = {
-    "default": Preset(LENGTH, lambda _, view: view, _shifted_cue, _used, rho=0.86, fits=0.07),
+    "default": Preset(LENGTH, lambda _, view: view, _shifted_cue, _used, rho=0.86, fits=0.08),
     "paper": Preset(3 * PAPER_SIZE[0] * PAPER_SIZE[1], lambda image, _: paper_view(image), _paper_cue, len, 0.7, 0.1),
 }

@@ -84,7 +84,5 @@ class EpisodicTopoART(TopoART):
         episode = module.cluster(node)
         if episode is None:
             raise InputError(f"the second module has no permanent node {node}")
-        lower, upper = module.box(node)
-        row = module.row(node)
-        centre = (lower + upper) / np.float32(2)
+        row, centre = module.row(node), module.centre(node)
         return Recollection(node, episode, module.starts.item(row), module.ends.item(row), centre, activation)

@@ -97,8 +97,13 @@ class Module:
 
     def box(self, node: int) -> tuple[Floats, Floats]:
         """A category's lowest and highest corner."""
-        lower, complement = np.split(self.weights[self.row(node)], 2)
+        lower, complement = self.weights[self.row(node)].reshape(2, -1)
         return lower.copy(), 1 - complement
+
+    def centre(self, node: int) -> Floats:
+        """A node's output."""
+        lower, upper = self.box(node)
+        return (lower + upper) / np.float32(2)
 
     def drop_frozen(self, time: int) -> None:
         """Remove the nodes that are too old to learn; clusters are then those of the nodes that remain."""

@@ -76,8 +76,7 @@ def command(dataset: Path, protocols: tuple[str, ...], **options: Any) -> None:
     record = {
         "version": __version__,
         "dataset": str(dataset),
-        "seed": study.seed,
-        "settings": study.settings,
+        "options": options,
         "folds": [{"teach": subjects_of(fold.teach), "test": subjects_of(fold.test)} for fold in study.folds],
         "protocols": findings,
     }

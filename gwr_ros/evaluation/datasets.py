@@ -8,7 +8,7 @@ from pathlib import Path
 
 from gwr_ros.errors import InputError
 from gwr_ros.evaluation.utkinect import LABEL_FILE, utkinect_clips
-from gwr_ros.labels import label_key
+from gwr_ros.labels import clean_label, label_key
 from gwr_ros.sources import Clip, open_clips
 from gwr_ros.sources.folders import IMAGE_SUFFIXES, files_in
 
@@ -24,7 +24,7 @@ def open_datasets(
     """The clips of each source, with every label and subject spelt one way. `classes` keeps only these."""
     opened = [utkinect_clips(s) if (s / LABEL_FILE).is_file() else open_recordings([s], fps) for s in sources]
     _require_labels(renames or (), opened)
-    new_names = {label_key(old): new.strip() for old, new in (renames or {}).items()}
+    new_names = {label_key(old): clean_label(new) for old, new in (renames or {}).items()}
     labels: dict[str, str] = {}
     subjects: dict[str, str] = {}
 
@@ -41,6 +41,8 @@ def open_datasets(
     kept = set(map(label_key, classes))
     rank = {label: index for index, label in enumerate((None, *labels.values()))}
     chosen = [[clip for clip in clips if not kept or label_key(clip.label or "") in kept] for clips in datasets]
+    if len(sources) == 1 and not any(clip.subject for clip in chosen[0]) and any(clip.label for clip in chosen[0]):
+        logging.warning("%s names no subjects, so the same person may both teach and test", sources[0])
     return [
         sorted(_with_subjects(source, clips), key=lambda clip: rank[clip.label])
         for source, clips in zip(sources, chosen, strict=True)
@@ -88,5 +90,4 @@ def _with_subjects(source: Path, clips: Sequence[Clip]) -> Sequence[Clip]:
     for clip in clips:
         parts.append(replace(clip, subject=f"part {dealt[clip.label] % ANONYMOUS_PARTS + 1}") if clip.label else clip)
         dealt[clip.label] += 1
-    logging.warning("%s names no subjects, so the same person may both teach and test", source)
     return parts

@@ -36,4 +36,8 @@ def results_folder(named: Path | None, stem: str) -> Path:
 
 
 def write_json(content: Any, path: Path) -> None:
-    path.write_text(json.dumps(content, indent=1, default=lambda number: number.item()) + "\n")
+    path.write_text(json.dumps(content, indent=1, default=_plain) + "\n")
+
+
+def _plain(value: Any) -> Any:
+    return str(value) if isinstance(value, Path) else value.item()

@@ -35,7 +35,10 @@ def hold_out(clips: Sequence[Clip], subjects: Collection[str]) -> Fold:
     if missing := tested - set(map(label_key, known)):
         raise InputError(f"there is no subject {min(missing)!r}; the subjects are {', '.join(known)}")
     if not 0 < len(tested) < len(known):
-        raise InputError(f"a split needs a subject who teaches and one who tests; the subjects are {', '.join(known)}")
+        hint = ". A list without subjects is split by clip, and needs two clips a class" if len(known) == 1 else ""
+        raise InputError(
+            f"a split needs a subject who teaches and one who tests; the subjects are {', '.join(known)}" + hint
+        )
     return Fold(
         [clip for clip in clips if label_key(clip.subject or "") not in tested],
         [clip for clip in clips if label_key(clip.subject or "") in tested and clip.label],

@@ -5,6 +5,7 @@ The front end learns nothing, so a clip goes through it once for each condition,
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,9 @@ from gwr_ros.sources import Clip
 from gwr_ros.vision.frames import FRAME_PERIOD, Frame, make_frame
 from gwr_ros.vision.front_end import FrontEnd
 from gwr_ros.vision.percept import Percept
+
+SCENE_FRAMES = 600
+"""A longer clip is staged in scenes of this length, which bounds the memory for its pictures."""
 
 
 @dataclass(frozen=True)
@@ -69,15 +73,17 @@ def _frames(clip: Clip, staging: Staging) -> Iterator[Frame | FeatureFrame]:
 
 
 def staged_frames(clip: Clip, staging: Staging) -> Iterator[Frame]:
+    stream = clip.frames()
     if staging.condition == "clean":
-        return clip.frames()
-    frames = list(clip.frames())
+        yield from stream
+        return
     passer = _footage(staging.passer, list(staging.passer.frames())) if staging.passer else None
-    footage = replace(_footage(clip, frames), rooms=staging.rooms, passer=passer)
-    # Not the whole path, so that the figures do not depend on where the dataset lies.
-    name = f"{Path(clip.name).stem}@{clip.start}"
-    images = view(staging.condition, footage, name, staging.seed)
-    return (make_frame(image, frame.stamp, frame.restart) for image, frame in zip(images, frames, strict=False))
+    while frames := list(islice(stream, SCENE_FRAMES)):
+        footage = replace(_footage(clip, frames), rooms=staging.rooms, passer=passer)
+        # Not the whole path, so that the figures do not depend on where the dataset lies.
+        images = view(staging.condition, footage, f"{Path(clip.name).stem}@{frames[0].stamp:.1f}", staging.seed)
+        for image, frame in zip(images, frames, strict=False):
+            yield make_frame(image, frame.stamp, frame.restart)
 
 
 def _footage(clip: Clip, frames: Sequence[Frame]) -> Footage:

@@ -33,6 +33,7 @@ class Marks:
 
     verdicts: Sequence[Verdict]
     neurons: Mapping[str, int]
+    budgets: Mapping[str, int]
 
 
 @dataclass(frozen=True)
@@ -62,7 +63,8 @@ class Trial:
             if isinstance(stage, Lesson):
                 _teach(recognizer, stage)
             else:
-                marks.append(Marks([_examine(recognizer, take) for take in stage.takes], recognizer.layer_sizes))
+                verdicts = [_examine(recognizer, take) for take in stage.takes]
+                marks.append(Marks(verdicts, recognizer.layer_sizes, recognizer.layer_budgets))
         return marks
 
 
@@ -72,7 +74,6 @@ def _teach(recognizer: Recognizer, lesson: Lesson) -> None:
         labels = [take.label] * len(take.steps) if lesson.labels is None else lesson.labels[index]
         for step, label in zip(take.steps, labels, strict=True):
             advance(step, label, True)
-    recognizer.consolidate()
 
 
 def _examine(recognizer: Recognizer, take: Take) -> Verdict:

@@ -29,7 +29,7 @@ def utkinect_clips(folder: Path) -> list[Clip]:
         elif recording and (action := _ACTION.fullmatch(line)):
             inside = (frames >= float(action[2])) & (frames <= float(action[3]))
             if inside.any():
-                reader = FeatureFile(path, joints[inside], 1 / FRAME_PERIOD)
+                reader = FeatureFile(path, joints[inside], columns=(), fps=1 / FRAME_PERIOD)
                 clips.append(Clip(f"{recording[0]} {action[1]}", reader, action[1], recording[1], path=path))
         elif line:
             raise InputError(f"{folder / LABEL_FILE}, line {number}: neither a recording nor an action with two frames")

@@ -4,18 +4,12 @@ import os
 import cv2
 import numpy as np
 import pytest
-from click.testing import CliRunner
+from measuring_cli import gwr, write_videos
 
-from gwr_ros.cli.main import main
 from gwr_ros.evaluation.protocols import PROTOCOLS, lifetime
 from gwr_ros.recognition.ablations import ABLATIONS
-from gwr_ros.sources.synthetic import actor_clip
 
 CLASSES = ("circle", "line", "$\\nope$ | 8")
-
-
-def gwr(*arguments):
-    return CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)
 
 
 def figures(*arguments):
@@ -41,20 +35,6 @@ def curves(tmp_path):
             lines.append(f"{subject}{number}.npy,{label},s{subject}")
     (tmp_path / "curves.csv").write_text("\n".join(lines))
     return tmp_path / "curves.csv"
-
-
-@pytest.fixture(scope="module")
-def videos(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("videos")
-    for subject, build in (("ann", "average"), ("bob", "slight")):
-        for label, action in (("wave1", "wave"), ("walk", "walk")):
-            writer = cv2.VideoWriter(
-                str(folder / f"{subject}_{label}.avi"), cv2.VideoWriter.fourcc(*"MJPG"), 10, (160, 120)
-            )
-            for frame in actor_clip(action, build, seconds=2.5, size=(160, 120)).frames():
-                writer.write(frame.image)
-            writer.release()
-    return folder
 
 
 def test_it_prints_a_table_and_writes_json_and_plots(curves, tmp_path):
@@ -120,7 +100,8 @@ def test_a_dask_cluster_does_the_work_and_gives_the_same_figures(curves):
     assert tasks > 0
 
 
-def test_every_protocol_runs_on_video(videos, monkeypatch):
+def test_every_protocol_runs_on_video(tmp_path, monkeypatch):
+    videos = write_videos(tmp_path)
     monkeypatch.setattr(lifetime, "CAPACITY_SECONDS", 3)
     other = videos / "bob_walk.avi"
     found = figures(videos, "-p", "all", "--test-subject", "bob", "--other", other, "--other-minutes", 1)

@@ -28,7 +28,8 @@ def measure(material: Material) -> Figures:
         figures[f"{name.partition(',')[0]}, times the mature model's"] = at_budget / mature
     recognizer = load_recognizer(full)
     figures["labels"] = len(recognizer.labels)
-    return figures | {f"neurons in {layer}": count for layer, count in recognizer.layer_sizes.items()}
+    budgets = recognizer.layer_budgets
+    return figures | {f"neurons in {name}, of {budgets[name]}": size for name, size in recognizer.layer_sizes.items()}
 
 
 def fill(material: Material) -> Path:

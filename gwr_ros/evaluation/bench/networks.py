@@ -62,7 +62,7 @@ def _gamma_gwr(material: Material, dimension: int, depth: int, neurons: int) -> 
 
     weights = network.weights.reshape(network.size, -1).copy()
     samples = weights[np.arange(len(sequence)) % len(weights)]
-    layouts = ((_scan_rows, weights), (_scan_columns, np.ascontiguousarray(weights.T)))
+    layouts = ((scan_rows, weights), (scan_columns, np.ascontiguousarray(weights.T)))
     scan = min(best_seconds(partial(scan, layout, samples)) for scan, layout in layouts) / len(samples)
     return {
         gwr_measure(dimension, depth, len(network)): 1e6 * batch,
@@ -81,7 +81,7 @@ def _art_step(material: Material, network: EpisodicTopoART, categories: int) -> 
 
 
 @kernel
-def _scan_rows(weights: Floats, samples: Floats) -> Array:
+def scan_rows(weights: Floats, samples: Floats) -> Array:
     """The nearest row to each sample and nothing else, vectorised along a weight."""
     winners = np.zeros(len(samples), np.int64)
     for step in range(len(samples)):
@@ -97,7 +97,7 @@ def _scan_rows(weights: Floats, samples: Floats) -> Array:
 
 
 @kernel
-def _scan_columns(columns: Floats, samples: Floats) -> Array:
+def scan_columns(columns: Floats, samples: Floats) -> Array:
     """The same on transposed weights, vectorised across neurons."""
     winners = np.zeros(len(samples), np.int64)
     totals = np.zeros(columns.shape[1], np.float32)

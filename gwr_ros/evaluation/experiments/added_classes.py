@@ -30,7 +30,7 @@ def run(setup: Setup) -> Report:
         lambda figure: draw_curves(figure.subplots(), Curves("classes taught", "windows right, %", counts, series)),
         [
             protocol_note(studies),
-            f"The mean of {len(orders)} random orders of the classes; the paper averages all combinations.",
+            f"Random orders of the classes averaged: {len(orders)}. The paper averages all combinations.",
             RAW_VIDEO_NOTE,
         ],
     )

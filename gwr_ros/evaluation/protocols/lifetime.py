@@ -1,5 +1,6 @@
 """A long life: hours without a teacher, and more labels than a dataset has. These use the first fold only."""
 
+import math
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import cycle, islice
@@ -15,6 +16,7 @@ from gwr_ros.vision.frames import FRAME_PERIOD
 
 CAPACITY_LABELS = 50
 CAPACITY_SECONDS = 30
+CAPACITY_TEST_CLIPS = 4
 TURNS = ("clean", "upside_down", "sideways")
 """A dataset has too few classes, so a class seen with the camera turned counts as another."""
 
@@ -50,7 +52,8 @@ def capacity(study: Study) -> Finding:
     for turn, label in islice(((turn, label) for turn in TURNS for label in classes), CAPACITY_LABELS):
         clips = _first([clip for clip in fold.teach if clip.label == label], CAPACITY_SECONDS)
         lessons.append(Lesson(lasting(_turned(study, clips, label, turn), CAPACITY_SECONDS)))
-        exams.append(_turned(study, fold.test, label, turn))
+        tested = [clip for clip in fold.test if clip.label == label]
+        exams.append(_turned(study, tested[:: len(tested) // CAPACITY_TEST_CLIPS or 1], label, turn))
     marks = run([study.trial(*lessons, Exam([take for takes in exams for take in takes]))], "many labels")[0][0]
     names = [lesson.takes[0].label or "" for lesson in lessons]
     each = [window_accuracy(of_classes(marks.verdicts, name)) for name in names]
@@ -83,8 +86,9 @@ def _first(clips: Sequence[Clip], seconds: float) -> list[Clip]:
     chosen = []
     for clip in clips:
         if seconds > 0:
-            chosen.append(replace(clip, end=min(clip.end, clip.start + seconds + 1)))
-            seconds -= clip.duration or seconds
+            duration = clip.duration or math.inf
+            chosen.append(clip if duration <= seconds + 1 else replace(clip, end=clip.start + seconds + 1))
+            seconds -= duration
     return chosen
 
 
@@ -98,4 +102,4 @@ def _seconds(takes: Iterable[Take]) -> float:
 
 
 def _neurons(marks: Marks) -> dict[str, Cell]:
-    return {f"neurons in {layer}": count for layer, count in marks.neurons.items()}
+    return {f"neurons in {layer}, of {marks.budgets[layer]}": count for layer, count in marks.neurons.items()}

@@ -1,5 +1,6 @@
 """Taught on clean clips, and tested as a robot's camera would see them."""
 
+from dataclasses import replace
 from functools import partial
 
 from gwr_ros.evaluation.conditions import EMPTY_VIEWS, HARD_VIEWS, MASKED_VIEWS
@@ -20,6 +21,10 @@ def views(study: Study) -> Finding:
         verdicts = pooled(study.marks_under(condition)) if possible else []
         figures[f"{condition}: windows right, %"] = window_accuracy(verdicts)
         everything += verdicts
+        if condition == "clutter" and verdicts:
+            # Some videos outlast their masks, and so have fewer windows under the masked views.
+            same = [replace(v, windows=v.windows[: len(m.windows)]) for v, m in zip(study.clean, verdicts, strict=True)]
+            figures["clean, as far as the masks go: windows right, %"] = window_accuracy(same)
     figures["all but clean: windows recognized, %"] = state_share(everything)
     figures["all but clean: calibration error, points"] = calibration_error(everything)
     return Finding(figures)

@@ -46,7 +46,5 @@ def command(
     with write_bag(output, overwrite) as bag, Progress("Exporting", clips, stop) as progress:
         exporter = Exporter(bag, compressed)
         images = sum(1 for _ in progress.through(exporter.write))
-        if not images:
-            progress.conclude()
     click.echo(f"Wrote {images} images to {output}.")
     progress.conclude()

@@ -56,8 +56,7 @@ def command(
                     untaught.pop(clip.name, None)
                 for autosave in autosaves:
                     autosave.poll()
-    if frames:
-        _report(model, frames, before, pipeline.recognizer.labels)
+    _report(model, frames, before, pipeline.recognizer.labels)
     progress.conclude()
     for name, missed in () if stop.requested else untaught.items():
         click.echo(printable(f"{name} did not teach {missed!r}: nobody was seen acting in it."), err=True)

@@ -9,6 +9,14 @@ import click
 from gwr_ros.errors import InputError
 from gwr_ros.settings import Settings
 
+
+def _not_blank(context: click.Context, parameter: click.Parameter, text: str | None) -> str | None:
+    """An unset shell variable must not turn a lesson into unlabelled learning."""
+    if text is not None and not text.strip():
+        raise click.BadParameter("it is empty")
+    return text
+
+
 SOURCE_HELP = (
     "A SOURCE is a video file, a folder of images, a camera index, a ROS 1 or ROS 2 bag, a dataset folder, "
     "a clip list (CSV with the columns file,label) or a feature file (.npy or CSV)."
@@ -17,7 +25,9 @@ sources_argument = click.argument("sources", metavar="SOURCE...", nargs=-1, requ
 model_option = click.option(
     "--model", required=True, type=click.Path(file_okay=False, path_type=Path), metavar="DIR", help="The model folder."
 )
-label_option = click.option("--label", metavar="NAME", help="The action shown throughout, in place of any other label.")
+label_option = click.option(
+    "--label", metavar="NAME", callback=_not_blank, help="The action shown throughout, in place of any other label."
+)
 fps_option = click.option("--fps", type=float, help="The rate of image folders and feature files.  [default: 10]")
 topic_option = click.option("--topic", help="The camera to read from a bag that has several.")
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object a line.")

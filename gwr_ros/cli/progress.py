@@ -9,6 +9,7 @@ from tqdm import tqdm
 from gwr_ros.cli.stopping import Stop
 from gwr_ros.errors import InputError
 from gwr_ros.sources.clip import Clip
+from gwr_ros.sources.skips import raise_faults
 from gwr_ros.vision.frames import MAX_GAP
 
 _KNOWN = "{desc} {percentage:3.0f}%|{bar}| {n:.0f}/{total:.0f} s [{elapsed}<{remaining}]"
@@ -45,13 +46,16 @@ class Progress:
 
     def __exit__(self, *_: object) -> None:
         self._bar.close()
+        if self._stamp is None:
+            # Nothing could be read. Failing here keeps outputs from being written empty.
+            raise_faults(self._faults)
 
     def through(self, work: Callable[[Clip], Iterable[T]]) -> Iterator[tuple[Clip, T]]:
         """Everything that `work` yields for each clip, until a signal asks to stop."""
         for index, clip in enumerate(self._clips):
             try:
                 for item in work(clip):
-                    self.advance(item.stamp)
+                    self._advance(item.stamp)
                     yield clip, item
                     if self._stop.requested:
                         self._unfinished = index
@@ -59,7 +63,7 @@ class Progress:
             except InputError as error:
                 self._faults.append(str(error) if clip.name in str(error) else f"{clip.name}: {error}")
 
-    def advance(self, stamp: float) -> None:
+    def _advance(self, stamp: float) -> None:
         if self._stamp is not None and 0 < (seconds := stamp - self._stamp) <= MAX_GAP:
             self._bar.update(min(seconds, self._bar.total - self._bar.n) if self._bar.total else seconds)
         self._stamp = stamp
@@ -69,6 +73,4 @@ class Progress:
         if self._unfinished is not None:
             name = self._clips[self._unfinished].name
             print(f"Stopped in {name}, clip {self._unfinished + 1} of {len(self._clips)}.", file=sys.stderr)
-        if self._faults:
-            others = f" ({len(self._faults)} of {len(self._clips)} clips failed)" if len(self._clips) > 1 else ""
-            raise InputError("; ".join(dict.fromkeys(self._faults)) + others)
+        raise_faults(self._faults)

@@ -25,5 +25,6 @@ class Stop:
         if not self._deferred:
             # An exception raised inside numba's compiler or an import would end in a traceback.
             os.write(2, b"Stopped before anything was changed.\n")
+            atexit._run_exitfuncs()  # Removes temporary files.
             os._exit(0)
         self.requested = True

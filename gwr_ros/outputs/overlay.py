@@ -1,10 +1,10 @@
 """The attention box and the result, drawn on a picture: for debug_image and for annotated videos."""
 
 from functools import lru_cache
+from importlib.metadata import distribution
 from pathlib import Path
 
 import cv2
-import matplotlib
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
@@ -19,8 +19,9 @@ _TEACHING = (100, 100, 255)
 _WHITE = (245, 245, 245)
 _RIVALS = 3
 _LONGEST_TEXT = 28
-# OpenCV's fonts have ASCII only.
-FONT = Path(matplotlib.get_data_path(), "fonts", "ttf", "DejaVuSans.ttf")
+# OpenCV's fonts have ASCII only. matplotlib ships this one and need not be imported for it;
+# where a distribution has moved it, Pillow finds it by name among the system's fonts.
+FONT = Path(str(distribution("matplotlib").locate_file("matplotlib/mpl-data/fonts/ttf/DejaVuSans.ttf")))
 
 
 def draw_overlay(

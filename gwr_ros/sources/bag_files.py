@@ -1,8 +1,10 @@
 """The files of a ROS 1 or ROS 2 bag, and the messages in them."""
 
+import atexit
 import shutil
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -53,9 +55,43 @@ def storage_files(path: Path) -> list[Path]:
     return files
 
 
+@dataclass(frozen=True)
+class _OpenFile:
+    identity: tuple[int, ...]
+    reader: BagReader
+    resources: ExitStack
+
+
+_idle: list[_OpenFile] = []
+"""The file last used stays open: opening takes as long as the bag is, and a clip list may cut it a thousand times."""
+
+
 @contextmanager
 def open_storage(path: Path) -> Iterator[BagReader]:
-    with _blamed_on(path), ExitStack() as stack:
+    with _blamed_on(path):
+        status = path.stat()
+        identity = status.st_dev, status.st_ino, status.st_size, status.st_mtime_ns
+        file = _take_idle(identity) or _open(path, identity)
+        try:
+            yield file.reader
+        finally:
+            _take_idle()
+            _idle.append(file)
+
+
+@atexit.register
+def _take_idle(identity: tuple[int, ...] = ()) -> _OpenFile | None:
+    """The idle file if it is the one wanted; any other is closed."""
+    with suppress(IndexError):
+        file = _idle.pop()
+        if file.identity == identity:
+            return file
+        file.resources.close()
+    return None
+
+
+def _open(path: Path, identity: tuple[int, ...]) -> _OpenFile:
+    with ExitStack() as stack:
         if path.suffix == ".zstd":
             unpacked = Path(stack.enter_context(TemporaryDirectory()), path.stem)
             with zstandard.open(path, "rb") as packed, unpacked.open("wb") as target:
@@ -65,7 +101,7 @@ def open_storage(path: Path) -> Iterator[BagReader]:
         reader: BagReader = rosbag1.Reader(path) if path.suffix.lower() == ".bag" else rosbag2.Reader(path)
         reader.open()
         stack.callback(reader.close)
-        yield reader
+        return _OpenFile(identity, reader, stack.pop_all())
 
 
 @contextmanager

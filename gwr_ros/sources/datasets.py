@@ -4,10 +4,13 @@ import math
 import re
 from pathlib import Path
 
-from gwr_ros.sources.folders import files_in
+from gwr_ros.sources.folders import IN_SUBFOLDERS, files_in
 from gwr_ros.sources.listing import Entry
 
-VIDEO_SUFFIXES = (".avi", ".mp4", ".m4v", ".mov", ".mkv", ".webm", ".mpg", ".mpeg", ".ogv", ".wmv", ".h264", ".mts")
+VIDEO_SUFFIXES = (
+    *(".avi", ".mp4", ".m4v", ".mov", ".mkv", ".webm", ".mpg", ".mpeg"),
+    *(".ogv", ".wmv", ".flv", ".3gp", ".ts", ".mts", ".h264", ".mjpeg"),
+)
 KTH_SEQUENCES = "00sequences.txt"
 _KTH_FPS = 25
 _KTH_NAME = re.compile(r"((person\d\d)_([a-z]+)_d\d)(?:_uncomp)?")
@@ -18,13 +21,16 @@ WEIZMANN_NAME = re.compile(r"([a-z]+)_(wave[12]|bend|jack|jump|pjump|run|side|sk
 
 def dataset_entries(folder: Path) -> list[Entry]:
     """The videos in a folder and in its subfolders, class after class."""
-    videos = files_in(folder, VIDEO_SUFFIXES) + files_in(folder, VIDEO_SUFFIXES, "[!.]*/*")
+    videos = files_in(folder, VIDEO_SUFFIXES) + files_in(folder, VIDEO_SUFFIXES, IN_SUBFOLDERS)
     sequences = _kth_sequences(folder / KTH_SEQUENCES)
-    entries = [entry for video in videos for entry in _entries(folder, video, sequences)]
+    entries = [entry for video in videos for entry in _entries(video, sequences)]
+    # One morning_run.mp4 among other videos does not make a dataset.
+    if 2 * sum(entry.label is not None for entry in entries) <= len(entries):
+        return [Entry(str(video), video) for video in videos]
     return sorted(entries, key=lambda entry: entry.label or "")
 
 
-def _entries(folder: Path, video: Path, sequences: dict[str, list[tuple[int, int]]]) -> list[Entry]:
+def _entries(video: Path, sequences: dict[str, list[tuple[int, int]]]) -> list[Entry]:
     name = str(video)
     if kth := _KTH_NAME.fullmatch(video.stem):
         # Frames are counted from 1, and both ends are included.

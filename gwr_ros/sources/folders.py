@@ -6,12 +6,13 @@ from dataclasses import dataclass
 from decimal import Decimal
 from pathlib import Path
 
-from natsort import natsorted, ns
+from natsort import natsort_key, natsorted, ns
 
 from gwr_ros.sources.image_files import EncodedPicture
 from gwr_ros.sources.intake import Shot
 
 _STAMP = re.compile(r"\d+(\.\d+)?")
+IN_SUBFOLDERS = "[!.]*/*"
 BAG_SUFFIXES = (".bag", ".db3", ".mcap", ".zstd")
 IMAGE_SUFFIXES = (".jpg", ".jpeg", ".png", ".bmp", ".pgm", ".ppm", ".pnm", ".tif", ".tiff", ".webp")
 
@@ -20,7 +21,7 @@ def files_in(folder: Path, suffixes: Collection[str], pattern: str = "*") -> lis
     """In numeric order, and without hidden files such as the ._1.jpg that macOS leaves."""
     files = [path for path in folder.glob(pattern) if path.suffix.lower() in suffixes and path.name[0] != "."]
     if all(_STAMP.fullmatch(path.stem) for path in files):
-        return sorted(files, key=lambda path: (path.parent, Decimal(path.stem)))
+        return sorted(files, key=lambda path: (natsort_key(str(path.parent)), Decimal(path.stem)))
     return natsorted(files, key=lambda path: (str(path.parent), path.stem), alg=ns.IGNORECASE)
 
 

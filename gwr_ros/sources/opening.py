@@ -11,8 +11,9 @@ from gwr_ros.sources.clip import Clip, Reader
 from gwr_ros.sources.clip_lists import clip_list_entries
 from gwr_ros.sources.datasets import dataset_entries
 from gwr_ros.sources.feature_files import FeatureFile, check_column_order
-from gwr_ros.sources.folders import BAG_SUFFIXES, IMAGE_SUFFIXES, ImageSequence, files_in
+from gwr_ros.sources.folders import BAG_SUFFIXES, IMAGE_SUFFIXES, IN_SUBFOLDERS, ImageSequence, files_in
 from gwr_ros.sources.listing import Entry
+from gwr_ros.sources.skips import raise_faults
 from gwr_ros.sources.tables import read_text
 from gwr_ros.vision.frames import FRAME_PERIOD, MAX_GAP
 
@@ -20,7 +21,6 @@ TABLE_SUFFIXES = (".csv", ".tsv", ".txt")
 MAX_FPS = 1000.0
 _DATASET_LIST = "clips.csv"
 _CAMERA = re.compile(r"(?:/dev/video)?(\d{1,3})")
-_FAULTS_SHOWN = 3
 
 
 def open_clips(
@@ -35,8 +35,6 @@ def open_clips(
         sources = [sources]
     if fps is not None and not 1 / MAX_GAP <= fps <= MAX_FPS:
         raise InputError(f"fps must be between {1 / MAX_GAP:g} and {MAX_FPS:g}, not {fps:g}")
-    if label is not None and not clean_label(label):
-        raise InputError("the label is empty")
     opener = _Opener(clean_label(label), fps or 1 / FRAME_PERIOD, topic)
     clips, faults = [], []
     for entry in [entry for source in sources for entry in _entries(str(source))]:
@@ -44,9 +42,7 @@ def open_clips(
             clips.append(opener.clip(entry))
         except (InputError, OSError) as error:
             faults.append(f"{entry.place}: {error}" if entry.place else str(error))
-    if faults:
-        more = [f"and {len(faults) - _FAULTS_SHOWN} more"] if len(faults) > _FAULTS_SHOWN else []
-        raise InputError("; ".join(faults[:_FAULTS_SHOWN] + more))
+    raise_faults(faults)
     check_column_order([clip.reader for clip in clips if isinstance(clip.reader, FeatureFile)])
     return clips
 
@@ -56,17 +52,26 @@ def _entries(source: str) -> list[Entry]:
         raise InputError("a source's name is empty")
     path = Path(source)
     try:
-        if path.is_dir() and not files_in(path, BAG_SUFFIXES):
-            if (path / _DATASET_LIST).is_file():
-                return _entries(str(path / _DATASET_LIST))
-            videos = dataset_entries(path)
-            if len(videos) >= len(files_in(path, IMAGE_SUFFIXES)) and videos:
-                return videos
-        elif path.suffix.lower() in TABLE_SUFFIXES and path.is_file():
+        if path.is_dir():
+            return _folder_entries(path) or [Entry(source, path)]
+        if path.suffix.lower() in TABLE_SUFFIXES and path.is_file():
             return clip_list_entries(path, read_text(path)) or [Entry(source, path)]
     except OSError as error:
         raise InputError(f"cannot read {source}: {error.strerror}") from None
     return [Entry(source, path)]
+
+
+def _folder_entries(folder: Path) -> list[Entry]:
+    """Empty if the folder is itself one clip: a bag, or images."""
+    if files_in(folder, BAG_SUFFIXES):
+        return []
+    if (folder / _DATASET_LIST).is_file():
+        return _entries(str(folder / _DATASET_LIST))
+    videos, images = dataset_entries(folder), files_in(folder, IMAGE_SUFFIXES)
+    if videos or images:
+        return videos if len(videos) >= len(images) else []
+    nested = files_in(folder, BAG_SUFFIXES + IMAGE_SUFFIXES, IN_SUBFOLDERS)
+    return [Entry(str(subfolder), subfolder) for subfolder in dict.fromkeys(file.parent for file in nested)]
 
 
 class _Opener:

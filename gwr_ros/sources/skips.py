@@ -1,12 +1,20 @@
 """Skip what cannot be used, count it, and name the cause once."""
 
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import TypeVar
 
 from gwr_ros.errors import InputError
 
 T = TypeVar("T")
+_FAULTS_SHOWN = 3
+
+
+def raise_faults(faults: Iterable[str]) -> None:
+    """One `InputError` for all of them, if there are any."""
+    if distinct := list(dict.fromkeys(faults)):
+        more = [f"and {len(distinct) - _FAULTS_SHOWN} more"] if len(distinct) > _FAULTS_SHOWN else []
+        raise InputError("; ".join(distinct[:_FAULTS_SHOWN] + more))
 
 
 class Skips:

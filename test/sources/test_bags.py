@@ -154,6 +154,13 @@ def test_a_message_that_unpacks_beyond_the_limit_is_refused(tmp_path, monkeypatc
         levels(clip_of(bag))
 
 
+def test_one_bag_can_be_read_twice_at_once_and_again_after_it_changed(tmp_path):
+    clip = clip_of(write_bag(tmp_path / "bag", camera(5), "MCAP"))
+    assert [(a.stamp, b.stamp) for a, b in zip(clip.frames(), clip.frames(), strict=True)][-1] == (10.4, 10.4)
+    shutil.rmtree(tmp_path / "bag")
+    assert levels(clip_of(write_bag(tmp_path / "bag", camera(2), "MCAP"))) == [0, 1]
+
+
 def test_a_clip_list_cuts_a_bag_by_seconds_from_its_start(tmp_path):
     write_bag(tmp_path / "bag", camera(30))
     (tmp_path / "list.csv").write_text("file,label,start,end\nbag,wave,1,1.5\n")

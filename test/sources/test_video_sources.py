@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 import pytest
 from PIL import Image
-from recordings import counting_video, huge_png, levels, tag_rotation, write_video
+from recordings import counting_video, encode, huge_png, levels, tag_rotation, write_video
 
 from gwr_ros.errors import InputError
 from gwr_ros.sources import open_clips
@@ -58,6 +58,14 @@ def test_an_oversized_video_is_refused_when_it_is_opened(tmp_path):
     (tmp_path / "a.mov").write_bytes(huge_png(9000))
     with pytest.raises(InputError, match=r"a\.mov.*above the limit"):
         open_clips([tmp_path / "a.mov"])
+
+
+def test_an_oversized_image_within_a_video_is_skipped(tmp_path, caplog):
+    small = encode(np.zeros((32, 48), np.uint8))
+    (tmp_path / "a.mov").write_bytes(small * 200 + huge_png(9000) + small * 10)
+    sizes = {frame.source_size for frame in open_clips([tmp_path / "a.mov"])[0].frames()}
+    assert sizes == {(48, 32)}
+    assert "skipped 1" in caplog.text
 
 
 @pytest.mark.parametrize(
@@ -124,6 +132,18 @@ def test_the_weizmann_layout_comes_class_after_class(tmp_path):
         counting_video(tmp_path / f"{name}.avi", 3)
     expected = [("run", "daria"), ("run", "lena"), ("wave1", "eli"), ("wave2", "eli")]
     assert [(clip.label, clip.subject) for clip in open_clips([tmp_path])] == expected
+
+
+def test_loose_videos_and_subfolders_are_unlabelled_clips(tmp_path):
+    for name in ("videos", "rooms/10", "rooms/9"):
+        (tmp_path / name).mkdir(parents=True)
+    for name in ("morning_run.avi", "kitchen.avi"):
+        counting_video(tmp_path / "videos" / name, 3)
+    for name in ("10", "9"):
+        cv2.imwrite(str(tmp_path / "rooms" / name / "1.png"), np.zeros((8, 8), np.uint8))
+    clips = open_clips([tmp_path / "videos", tmp_path / "rooms"])
+    assert [clip.path.name for clip in clips] == ["kitchen.avi", "morning_run.avi", "9", "10"]
+    assert {clip.label for clip in clips} == {None}
 
 
 def test_the_kth_layout_gives_one_clip_a_sequence(tmp_path):

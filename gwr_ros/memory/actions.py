@@ -1,5 +1,7 @@
 """Joins labelled frames, windows and spans into the actions of an episode."""
 
+import math
+
 import numpy as np
 
 from gwr_ros.memory.catalogue import Catalogue
@@ -14,16 +16,12 @@ def note_action(catalogue: Catalogue, episode: int, label: str, start: float, en
     """Record a span, and return the row of the action that holds it. What is taught overrules what was there."""
     actions, label = catalogue.actions, catalogue.spelling(label)
     near = _near(catalogue, episode, start, end)
-    rivals = [row for row in near if actions["label"][row] != label]
-    rivals = [row for row in rivals if actions["start"][row] < end and actions["end"][row] > start]
-    if rivals and taught:
-        catalogue.carve(np.array(rivals), start, end)
-        near = _near(catalogue, episode, start, end)
-    elif overruling := [row for row in rivals if actions["taught"][row]]:
-        start = actions["end"][overruling].max()
-        if start >= end:
-            return None
     same = [row for row in near if actions["label"][row] == label]
+    if len(same) < len(near):
+        start = _settle_rivalry(catalogue, [row for row in near if row not in same], same, start, end, taught)
+        if start > end:
+            return None
+        same = [row for row in _near(catalogue, episode, start, end) if actions["label"][row] == label]
     if not same:
         actions.add(episode=episode, label=label, start=start, end=end, taught=taught, moment=0)
         return len(actions) - 1
@@ -34,6 +32,33 @@ def note_action(catalogue: Catalogue, episode: int, label: str, start: float, en
     actions.set(same[0], start=start, end=end, taught=taught, moment=moment)
     actions.remove(same[1:])
     return same[0]
+
+
+def _settle_rivalry(
+    catalogue: Catalogue, rivals: list[int], same: list[int], start: float, end: float, taught: bool
+) -> float:
+    """Cut back the other labels' actions, and return where the new span may begin."""
+    actions = catalogue.actions
+    starts, ends = actions["start"], actions["end"]
+    overlapping = [row for row in rivals if starts[row] < end and ends[row] > start]
+    if taught:
+        catalogue.carve(np.array(overlapping, int), start, end)
+        return start
+    if overruling := [row for row in overlapping if actions["taught"][row]]:
+        latest = float(ends[overruling].max())
+        return latest if latest < end else math.inf
+    if same:
+        # The action goes on, so whatever else was recognised in the meantime was a flicker.
+        began = float(starts[same].min())
+        actions.remove(
+            [row for row in rivals if not actions["taught"][row] and began < starts[row] and ends[row] <= end]
+        )
+        return min(max(start, began), end)
+    if overlapping:
+        # Windows overlap; one action ends and the next begins halfway between them.
+        start = (start + min(float(ends[overlapping].max()), end)) / 2
+        catalogue.carve(np.array(overlapping), start, end)
+    return start
 
 
 def _near(catalogue: Catalogue, episode: int, start: float, end: float) -> list[int]:

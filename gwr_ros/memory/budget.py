@@ -9,8 +9,8 @@ _THINNED_TO = 0.98
 """Making room for many key frames at once keeps the cost of each small."""
 _SPARED = 0.05
 """The newest share of the key frames stays even if it is redundant: it is what "just now" asks for."""
-_LIFETIME = np.array([1.0, 1.0, 10.0, 30.0])
-"""By `Worth`: how many times longer than a plain key frame one is kept."""
+_LIFETIME = np.array([1.0, 1.0, 32.0, 100.0, 300.0])
+"""By `Worth`: how many times longer than the shortest-lived key frame one is kept."""
 _COPIES, _SLACK = 2, 1.5
 """The store keeps everything twice, in pages that are never quite full."""
 _ROW_BYTES, _FIXED_BYTES = 100, 400_000
@@ -54,8 +54,11 @@ def _drop_moments(catalogue: Catalogue, settings: MemorySettings) -> None:
     moments = catalogue.moments
     candidates = len(moments) - max(int(len(moments) * _SPARED), 1)
     worth = moments["worth"][:candidates]
+    ids = moments["id"][:candidates]
+    # Every second key frame lasts twice as long, every fourth four times, so an old episode fades instead of vanishing.
+    lifetimes = np.maximum(_LIFETIME[worth], np.minimum(ids & -ids, _LIFETIME[Worth.OPENS_EPISODE]))
     # Age counts key frames, not seconds: stamps of different sources cannot be compared.
-    age = (moments.last_id - moments["id"][:candidates]) / _LIFETIME[worth]
+    age = (moments.last_id - ids) / lifetimes
     redundant = worth == int(Worth.REDUNDANT)
     order = np.argsort(-(age + redundant * moments.last_id), kind="stable")
     freed = np.cumsum(moments["bytes"][order] + catalogue.centres.shape[1] + _ROW_BYTES)

@@ -18,8 +18,9 @@ class Worth(IntEnum):
 
     REDUNDANT = 0
     PLAIN = 1
-    RECOGNISED = 2
-    TAUGHT = 3
+    OPENS_EPISODE = 2
+    RECOGNISED = 3
+    TAUGHT = 4
 
 
 class Catalogue:

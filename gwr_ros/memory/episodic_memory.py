@@ -54,7 +54,7 @@ class EpisodicMemory:
         self.lessons = 0
         """Rises whenever something is taught."""
         self._read_only, self._closed, self._refusal = read_only, False, ""
-        self._unsaved = self._forgetting = False
+        self._unsaved = self._forgetting = self._has_observed = False
         self._working, self._disk = Lock(), RLock()
         self._backlog: deque[Callable[[], None]] = deque()
         self._store: MemoryStore | None = None
@@ -179,15 +179,30 @@ class EpisodicMemory:
 
     def save(self) -> None:
         """Write what has changed. If that fails, nothing is lost and a later call writes it."""
+        self._save(closing=False)
+
+    def close(self) -> None:
+        """Save, and let the next writer in."""
+        with self._disk:
+            try:
+                self._save(closing=True)
+            finally:
+                self._closed = True
+                if self._store:
+                    self._store.close()
+
+    def _save(self, closing: bool) -> None:
+        """The stream's working state is large and of no use after a crash, so only the closing save holds it."""
         if self._store is None or self._read_only or self._closed:
             return
         if self._refusal:
             raise UnwritableError(self._refusal)
         with self._disk:
             with self._current() as catalogue:
-                if not self._unsaved and not self._store.needs_repair:
+                if not (self._unsaved or self._store.needs_repair or (closing and self._has_observed)):
                     return
-                changes, self._unsaved = snapshot.take_changes(catalogue, self._recorder, self.settings), False
+                changes = snapshot.take_changes(catalogue, self._recorder if closing else None, self.settings)
+                self._unsaved = False
             try:
                 self._store.save(changes)
             except BaseException:
@@ -201,16 +216,6 @@ class EpisodicMemory:
             if self._forgetting:
                 self._store.purge_damaged()
                 self._forgetting = False
-
-    def close(self) -> None:
-        """Save, and let the next writer in."""
-        with self._disk:
-            try:
-                self.save()
-            finally:
-                self._closed = True
-                if self._store:
-                    self._store.close()
 
     def _open(self, saved: Contents | None, settings: MemorySettings | None, overrides: dict[str, Any]) -> None:
         try:
@@ -250,7 +255,7 @@ class EpisodicMemory:
 
     def _catch_up(self) -> None:
         for _ in range(len(self._backlog)):
-            self._unsaved = True
+            self._unsaved = self._has_observed = True
             self._backlog.popleft()()
             budget.make_room(self._catalogue, self.settings)
 

@@ -16,9 +16,11 @@ from gwr_ros.networks.topoart_kernels import overhang
 _PICTURE_AREA = 160 * 120
 _JPEG = [cv2.IMWRITE_JPEG_QUALITY, 70]
 _STEPS_OF_A_KEY_FRAME = 3
-_STILL, _STILL_IN_NOISE = 0.008, 0.02
+_SECONDS_OF_A_KEY_FRAME, _CLEARLY = 1.5, 1.25
+"""A clear change after a pause makes the network's time leap, so that it gets a category and a stamp of its own."""
+_STILL, _STILL_IN_NOISE = 0.004, 0.02
 """A frame this near to the latest category teaches nothing, so it is not learnt and the network's time stands still."""
-_LOOK_ALIKE = 0.33
+_LOOK_ALIKE = 0.3
 """As a share of the distance at which a cue stops fitting."""
 _NEARBY = 48
 _SEARCH_EVERY = 32
@@ -54,16 +56,19 @@ class KeyFrames:
         rho = self._preset.rho
         t_max = math.ceil(4 * _STEPS_OF_A_KEY_FRAME / (1 - rho))
         self._network = EpisodicTopoART(rho, beta_sbm=0.0, phi=1, tau=8, t_max=t_max)
-        self._node, self._moment = -1, 0
+        self._node, self._moment, self._began = -1, 0, 0.0
         self._box: Floats | None = None
 
     def learn(self, glimpse: Glimpse, episode: int, unrest: float) -> None:
         coded, network = complement_code(glimpse.sample), self._network
         if self._box is not None:
-            still = min(max(unrest, _STILL), _STILL_IN_NOISE) * self._preset.length
-            if overhang(self._box, coded, still) <= still:
+            still = min(max(1.25 * unrest, _STILL), _STILL_IN_NOISE) * self._preset.length
+            novelty = overhang(self._box, coded, np.inf)
+            if novelty <= still:
                 return
-        if network.time % network.settings.tau == 0:
+            if novelty > _CLEARLY * still and glimpse.stamp - self._began > _SECONDS_OF_A_KEY_FRAME:
+                network.time += _STEPS_OF_A_KEY_FRAME
+        if network.second.steps % network.settings.tau == 0:
             network.second.drop_frozen(network.time)
         _, resonance = network.learn_coded(coded)
         assert resonance is not None  # With phi = 1 the first module lets everything through.
@@ -73,6 +78,7 @@ class KeyFrames:
         row = moments.find(self._moment) if resonance.best == self._node else None
         if row is None:
             self._node, self._moment = resonance.best, self.keep(replace(glimpse, sample=centre), episode)
+            self._began = glimpse.stamp
         else:
             self._catalogue.centres[moments["slot"][row]] = quantise(centre)
             moments.set(row)
@@ -85,10 +91,15 @@ class KeyFrames:
         return self._catalogue.add_moment(point, picture, episode=episode, stamp=glimpse.stamp, worth=worth, used=used)
 
     def state(self) -> State:
-        return {"counters": np.array([self._node, self._moment, self._echo]), **nest("network", self._network.state())}
+        return {
+            "counters": np.array([self._node, self._moment, self._echo]),
+            "began": np.array(self._began),
+            **nest("network", self._network.state()),
+        }
 
     def restore(self, state: State) -> None:
         self._node, self._moment, self._echo = state["counters"].tolist()
+        self._began = state["began"].item()
         self._network = EpisodicTopoART.from_state(unnest("network", state))
         if self._node >= 0:
             self._box = self._network.second.weights[self._network.second.row(self._node)].copy()
@@ -106,10 +117,10 @@ class KeyFrames:
             around = np.arange(max(echo - _NEARBY, 0), min(echo + _NEARBY, count))
             rows = np.concatenate((around, np.arange(max(count - _NEARBY, 0), count)))
         rows = rows[moments["worth"][rows] != int(Worth.REDUNDANT)]
-        if not len(rows):
-            return Worth.PLAIN
         distances = self._catalogue.distances(rows, point[None], used)
-        if distances.min() > _LOOK_ALIKE * self._preset.fits:
-            return Worth.PLAIN
-        self._echo = moments["id"].item(rows[distances.argmin()])
-        return Worth.PLAIN if opens_episode else Worth.REDUNDANT
+        look_alike = distances.min(initial=np.inf) <= _LOOK_ALIKE * self._preset.fits
+        if look_alike:
+            self._echo = moments["id"].item(rows[distances.argmin()])
+        if opens_episode:
+            return Worth.OPENS_EPISODE
+        return Worth.REDUNDANT if look_alike else Worth.PLAIN

@@ -74,7 +74,7 @@ def walk(catalogue: Catalogue, episode: int, at: float | None, until: float | No
         rows = rows[max(catalogue.moments["stamp"][rows].searchsorted(at + 1e-6, "right") - 1, 0) :]
     if len(rows) <= count:
         return list(rows.tolist())
-    eventful = rows[1:][catalogue.moments["worth"][rows[1:]] > int(Worth.PLAIN)]
+    eventful = rows[1:][catalogue.moments["worth"][rows[1:]] > int(Worth.OPENS_EPISODE)]
     eventful = _spread(eventful, count // 2)
     chosen = np.concatenate((eventful, _spread(rows[~np.isin(rows, eventful)], count - len(eventful))))
     return list(rows[np.isin(rows, chosen)].tolist())

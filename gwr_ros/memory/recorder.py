@@ -138,7 +138,7 @@ class Recorder:
         catalogue.hand_over(episode, heir, began)
         inherited = np.flatnonzero(moments["episode"] == heir)
         if len(inherited):
-            moments.set(inherited[0], worth=max(moments["worth"][inherited[0]], int(Worth.PLAIN)))
+            moments.set(inherited[0], worth=max(moments["worth"][inherited[0]], int(Worth.OPENS_EPISODE)))
         else:
             self._key_frames.keep(glimpse, heir)
 

@@ -12,7 +12,7 @@ from gwr_ros.memory.recorder import Recorder
 from gwr_ros.memory.settings import MemorySettings
 
 
-def take_changes(catalogue: Catalogue, recorder: Recorder, settings: MemorySettings) -> Contents:
+def take_changes(catalogue: Catalogue, recorder: Recorder | None, settings: MemorySettings) -> Contents:
     """Copies of all that is unsaved. If they cannot be written, `put_back` makes them unsaved again."""
     rows, removed = {}, {}
     for name, table in catalogue.tables.items():
@@ -30,7 +30,8 @@ def take_changes(catalogue: Catalogue, recorder: Recorder, settings: MemorySetti
         "dropped": [catalogue.dropped_redundant, catalogue.dropped_old],
     }
     stream = io.BytesIO()
-    np.savez(stream, **recorder.state())  # type: ignore[arg-type]
+    if recorder is not None:
+        np.savez(stream, **recorder.state())  # type: ignore[arg-type]
     return Contents(facts, stream.getvalue(), counts, rows, removed)
 
 
@@ -55,5 +56,6 @@ def restore(catalogue: Catalogue, recorder: Recorder, contents: Contents) -> Non
         table.load(columns, contents.facts["last_ids"][name])
     catalogue.picture_bytes = int(catalogue.moments["bytes"].sum())
     catalogue.dropped_redundant, catalogue.dropped_old = contents.facts["dropped"]
-    with np.load(io.BytesIO(contents.stream), allow_pickle=False) as arrays:
-        recorder.restore({name: np.array(arrays[name]) for name in arrays.files})
+    if contents.stream:
+        with np.load(io.BytesIO(contents.stream), allow_pickle=False) as arrays:
+            recorder.restore({name: np.array(arrays[name]) for name in arrays.files})

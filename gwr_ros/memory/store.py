@@ -67,8 +67,9 @@ class MemoryStore:
         self._generation = newest.generation
         self._good = [path for path, save in saves.items() if save.generation == newest.generation]
         for path, fault in faults.items():
-            # The first save may have been killed between its two copies.
-            if isinstance(fault, DamageError) and (path.exists() or newest.generation > 1):
+            # A kill may leave a transaction that only a writer can undo, or the first save without its second copy.
+            unfinished = isinstance(fault, OSError) and self._lock is None
+            if not unfinished and (path.exists() or newest.generation > 1):
                 self._report(path, fault)
         return newest
 
@@ -79,12 +80,12 @@ class MemoryStore:
                 self._replace(self._paths[0], lambda draft: _begin(draft, changes))
                 self._good = self._paths[:1]
             else:
+                # First, so that there is a copy to fall back on; but a save may fit where a whole copy does not.
+                with suppress(OSError):
+                    self._repair()
                 self._update(changes)
             self._generation = changes.generation
-            for path in self._paths:
-                if path not in self._good:
-                    self._replace(path, self._copy_good)
-                    self._good = [other for other in self._paths if other == path or other in self._good]
+            self._repair()
         except OSError as error:
             raise UnwritableError(f"cannot save the memory in {self.folder}: {error.strerror or error}") from error
 
@@ -119,6 +120,12 @@ class MemoryStore:
                 if self._good == [path]:
                     raise ModelError(f"cannot save the memory: {path} is damaged ({error}), as is its copy") from error
                 self._report(path, error)
+
+    def _repair(self) -> None:
+        for path in self._paths:
+            if path not in self._good:
+                self._replace(path, self._copy_good)
+                self._good = list(self._paths)
 
     def _report(self, path: Path, error: Exception) -> None:
         if self._good != [path]:

@@ -101,6 +101,6 @@ def _paper_cue(image: Pixels) -> Cue:
 
 
 PRESETS = {
-    "default": Preset(LENGTH, lambda _, view: view, _shifted_cue, _used, rho=0.86, fits=0.08),
+    "default": Preset(LENGTH, lambda _, view: view, _shifted_cue, _used, rho=0.86, fits=0.085),
     "paper": Preset(3 * PAPER_SIZE[0] * PAPER_SIZE[1], lambda image, _: paper_view(image), _paper_cue, len, 0.7, 0.1),
 }

@@ -43,7 +43,7 @@ class EpisodicTopoART(TopoART):
         self._t_max = t_max
 
     def learn_coded(self, coded: Floats) -> tuple[Resonance, Resonance | None]:
-        if self.time % self.settings.tau == 0:
+        if self.first.steps % self.settings.tau == 0:
             # Only the second module is ever recalled.
             self.first.drop_frozen(self.time)
         return super().learn_coded(coded)

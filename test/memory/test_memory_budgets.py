@@ -38,6 +38,14 @@ def test_then_the_old_and_uneventful():
     assert len(sources) >= 45 and memory.recall(label="wave")[0].picture
 
 
+def test_old_episodes_fade_before_they_vanish():
+    memory = EpisodicMemory(max_moments=60)
+    for seed in range(8):
+        show(memory, pan(seed, 30, 15), f"room {seed}")
+    counts = [len(replay.moments) for replay in contents(memory)]
+    assert len(counts) == 8 and counts[0] > 3 * counts[-1] > 0
+
+
 @pytest.mark.parametrize("preset", ["default", "paper"])
 def test_the_folder_stays_within_the_disk_budget(tmp_path, preset):
     with EpisodicMemory(tmp_path, max_disk_mb=4, memory_preset=preset) as memory:

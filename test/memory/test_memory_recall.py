@@ -140,6 +140,13 @@ def test_a_late_label_overrules_what_was_recognised_and_stays_on_its_own_clip():
     assert memory.lessons == 1
 
 
+def test_recognised_windows_join_into_actions_without_flicker_or_overlap():
+    memory, now = EpisodicMemory(), 0.0
+    for label, frames in ((None, 19), ("wave", 20), ("jump", 2), ("wave", 20), ("walk", 20)):
+        now = show(memory, [room(1)] * frames, start=now, action=label, taught=False)
+    assert spans(memory.recall()[0]) == [("wave", 1, 5.6), ("walk", 5.6, 8)]
+
+
 def test_frames_that_arrive_during_recalls_and_saves_are_all_learnt(tmp_path):
     images = [image for seed in range(5) for image in pan(seed, 60)]
     alone, busy, done = EpisodicMemory(), EpisodicMemory(tmp_path), threading.Event()

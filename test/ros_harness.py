@@ -19,7 +19,7 @@ from std_msgs.msg import Header
 
 from gwr_ros.nodes.messages import image_message, time_message
 
-PATIENCE = 120
+PATIENCE = 40
 """Long enough for a first compile on a loaded machine."""
 
 
@@ -107,7 +107,7 @@ class Ros:
             if "PYTEST_CURRENT_TEST" in os.environ:
                 print(*child.args, child.log, sep="\n")
         self._open = False
-        self._executor.wake()
+        self._executor.create_task(lambda: None)
         self._thread.join()
         self.node.destroy_node()
         self._context.shutdown()

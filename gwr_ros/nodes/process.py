@@ -4,7 +4,6 @@ import ctypes
 import gc
 import math
 import os
-import signal
 import sys
 import threading
 import time
@@ -15,6 +14,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
+from gwr_ros.cli.stopping import Stop
 from gwr_ros.errors import GwrError, InputError
 from gwr_ros.threads import limit_threads
 
@@ -35,8 +35,8 @@ def _use_large_shared_memory() -> None:
 class Process:
     """Gives each node a thread of its own. Nodes start in the order they are added, and stop in reverse."""
 
-    def __init__(self, stack: ExitStack) -> None:
-        self._stack = stack
+    def __init__(self, stack: ExitStack, stop: Stop) -> None:
+        self._stack, self._stop = stack, stop
         self._nodes: list[Any] = []
         self._finished = threading.Event()
         self._failure: BaseException | None = None
@@ -59,13 +59,12 @@ class Process:
         # What exists now lives to the end. Scanning it again would stall a frame for tens of milliseconds.
         gc.freeze()
         with ExitStack() as threads:
-            _on_signal(lambda: threading.Thread(target=self.finish).start())
+            self._stop.defer()
             for node in self._nodes:
                 threads.enter_context(self._spinning(node))
             on_start()
             deadline = time.monotonic() + (math.inf if duration is None else duration)
-            # A signal that another thread received is only handled when this one wakes.
-            while (left := deadline - time.monotonic()) > 0 and not self._finished.wait(min(left, 1)):
+            while not (self._stop.requested or time.monotonic() > deadline or self._finished.wait(0.1)):
                 pass
         if self._failure:
             raise self._failure
@@ -94,15 +93,14 @@ class Process:
             yield
         finally:
             self.finish()
-            executor.wake()
+            executor.create_task(lambda: None)  # spin_once only returns after some work
             thread.join()
             executor.remove_node(node)
 
 
 @contextmanager
 def ros_process(ros_arguments: Sequence[str], publishes_images: bool = False) -> Iterator[Process]:
-    # Until the nodes run there is nothing to save, and a compile cannot be interrupted gracefully.
-    _on_signal(lambda: os._exit(0))
+    stop = Stop()
     limit_threads()
     _tune_for_frames()
     if publishes_images:
@@ -115,7 +113,7 @@ def ros_process(ros_arguments: Sequence[str], publishes_images: bool = False) ->
         raise InputError(f"ROS 2 cannot start: {' '.join(str(error).split(', at ')[0].split())}") from None
     with ExitStack() as stack:
         stack.callback(rclpy.try_shutdown)
-        yield Process(stack)
+        yield Process(stack, stop)
 
 
 def main(name: str) -> None:
@@ -126,11 +124,6 @@ def main(name: str) -> None:
             process.run()
     except (GwrError, OSError) as error:
         sys.exit(f"Error: {error}")
-
-
-def _on_signal(action: Callable[[], None]) -> None:
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, lambda *_: action())
 
 
 def _tune_for_frames() -> None:

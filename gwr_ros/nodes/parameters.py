@@ -8,18 +8,10 @@ from rclpy.node import Node
 from rclpy.parameter import Parameter
 
 from gwr_ros.errors import InputError
-from gwr_ros.settings import Declaration, Settings
+from gwr_ros.nodes.settings import constraints
+from gwr_ros.settings import Settings
 
 S = TypeVar("S", bound=Settings)
-
-
-def constraints(declaration: Declaration) -> str:
-    """The values that a setting accepts, in words."""
-    if declaration.choices:
-        return ", ".join(declaration.choices)
-    if type(declaration.default) in (int, float):
-        return f"{declaration.low:g} to {declaration.high:g}"
-    return ""
 
 
 class Parameters:

@@ -2,8 +2,17 @@
 
 from dataclasses import dataclass
 
-from gwr_ros.settings import Settings, setting
+from gwr_ros.settings import Declaration, Settings, setting
 from gwr_ros.sources.teaching import LABEL_TIMEOUT
+
+
+def constraints(declaration: Declaration) -> str:
+    """The values that a setting accepts, in words."""
+    if declaration.choices:
+        return ", ".join(declaration.choices)
+    if type(declaration.default) in (int, float):
+        return f"{declaration.low:g} to {declaration.high:g}"
+    return ""
 
 
 @dataclass(frozen=True)

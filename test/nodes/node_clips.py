@@ -3,6 +3,7 @@
 import itertools
 from collections import Counter
 
+import cv2
 from ros_harness import stamped, wait_for
 from sensor_msgs.msg import Image
 
@@ -51,3 +52,10 @@ class Stage:
 def verdict(results):
     """The most frequent label, or state if there is none."""
     return Counter(result.label or result.state for result in results).most_common(1)[0][0]
+
+
+def folder_of(action, parent, count=40):
+    (folder := parent / action).mkdir()
+    for index in range(count):
+        cv2.imwrite(str(folder / f"{index}.png"), draw_scene(action, "average", index / 10, SIZE))
+    return folder

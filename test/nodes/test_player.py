@@ -6,6 +6,7 @@ import pytest
 
 pytest.importorskip("rclpy")
 
+from node_clips import folder_of
 from ros_harness import ros_arguments, wait_for
 from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import Image
@@ -13,15 +14,7 @@ from sensor_msgs.msg import Image
 from gwr_ros.msg import ActionLabel, LabelSpan
 from gwr_ros.sources.images import decode_image
 from gwr_ros.sources.stamps import to_seconds
-from gwr_ros.sources.synthetic import draw_scene
 from gwr_ros.storage.model import load_recognizer
-
-
-def folder_of(action, parent, count=40):
-    (folder := parent / action).mkdir()
-    for index in range(count):
-        cv2.imwrite(str(folder / f"{index}.png"), draw_scene(action, "average", index / 10, (320, 240)))
-    return folder
 
 
 def test_the_player_waits_for_its_subscriber_and_loops_on_a_rising_clock(ros, tmp_path):

@@ -10,7 +10,7 @@ import click
 
 from gwr_ros import __version__
 from gwr_ros.cli.measuring import jobs_option, output_option, scheduler_option, seed_option
-from gwr_ros.cli.options import fps_option, json_option, parse_settings, set_option
+from gwr_ros.cli.options import fps_option, json_option, parse_settings, set_option, topic_option
 from gwr_ros.errors import InputError
 from gwr_ros.evaluation.protocols import PROTOCOLS, Protocol
 
@@ -53,6 +53,7 @@ _EPILOG = "\b\nProtocols:\n" + "\n".join(f"  {name:12} {protocol.summary}" for n
 @click.option("--other", type=_EXISTING, multiple=True, metavar="SOURCE", help="For `lifelong`: video of other things.")
 @click.option("--other-minutes", type=click.IntRange(1, 24 * 60), default=60, help="--other repeats to fill them.")
 @fps_option
+@topic_option
 @set_option
 @seed_option
 @jobs_option
@@ -105,9 +106,10 @@ def _study(dataset: Path, options: dict[str, Any]) -> "Study":
 
     if sum(bool(options[name]) for name in ("folds", "split", "test_subjects", "test")) > 1:
         raise InputError("give only one of --folds, --split, --test-subject and --test")
+    reading = {"fps": options["fps"], "topic": options["topic"]}
     sources = [dataset, options["test"]] if options["test"] else [dataset]
-    clips, *tested = open_datasets(sources, dict(options["renames"]), options["classes"], options["fps"])
-    empty, other = (open_recordings(options[name], options["fps"]) for name in ("empty", "other"))
+    clips, *tested = open_datasets(sources, dict(options["renames"]), options["classes"], **reading)
+    empty, other = (open_recordings(options[name], **reading) for name in ("empty", "other"))
     features = holds_features([*clips, *chain(*tested), *empty, *other])
     (settings,) = parse_settings(options["assignments"], FeatureSettings if features else RecognizerSettings)
     if settings.get("stride", 1) != 1:

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from gwr_ros.errors import InputError
 from gwr_ros.evaluation.utkinect import LABEL_FILE, utkinect_clips
@@ -19,10 +20,13 @@ def open_datasets(
     sources: Sequence[Path],
     renames: Mapping[str, str] | None = None,
     classes: Collection[str] = (),
-    fps: float | None = None,
+    **reading: Any,
 ) -> list[list[Clip]]:
-    """The clips of each source, with every label and subject spelt one way. `classes` keeps only these."""
-    opened = [utkinect_clips(s) if (s / LABEL_FILE).is_file() else open_recordings([s], fps) for s in sources]
+    """The clips of each source, with every label and subject spelt one way.
+
+    `classes` keeps only these, and `reading` goes to `open_clips`.
+    """
+    opened = [utkinect_clips(s) if (s / LABEL_FILE).is_file() else open_recordings([s], **reading) for s in sources]
     _require_labels(renames or (), opened)
     new_names = {label_key(old): clean_label(new) for old, new in (renames or {}).items()}
     labels: dict[str, str] = {}
@@ -53,9 +57,9 @@ def open_dataset(source: Path) -> list[Clip]:
     return open_datasets([source])[0]
 
 
-def open_recordings(sources: Sequence[Path], fps: float | None = None) -> list[Clip]:
+def open_recordings(sources: Sequence[Path], **reading: Any) -> list[Clip]:
     """By absolute paths, which a worker in another directory can follow and which never name a live camera."""
-    clips = open_clips([source.resolve() for source in sources], fps=fps)
+    clips = open_clips([source.resolve() for source in sources], **reading)
     if live := [clip for clip in clips if clip.path and clip.path.is_char_device()]:
         raise InputError(f"{live[0].name} is a camera; an evaluation needs recordings")
     return clips

@@ -1,5 +1,6 @@
 """Draw findings."""
 
+import warnings
 from collections.abc import Callable
 from pathlib import Path
 
@@ -16,7 +17,10 @@ MAX_NAMED_CLASSES = 60
 def save_figure(draw: Callable[[Figure], None], path: Path) -> None:
     figure = Figure(figsize=(9, 6.5), dpi=110, layout="constrained")
     draw(figure)
-    figure.savefig(path)
+    with warnings.catch_warnings():
+        # A label in a script that the font lacks shows as boxes; the table and the JSON have it.
+        warnings.filterwarnings("ignore", "Glyph")
+        figure.savefig(path)
 
 
 def save_plot(plot: Curves | Confusion, path: Path) -> None:

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from gwr_ros.evaluation.experiment import Cell
+from gwr_ros.outputs.text import printable
 
 
 def table(header: Sequence[str], rows: Sequence[Sequence[Cell]]) -> str:
@@ -22,8 +23,8 @@ def table(header: Sequence[str], rows: Sequence[Sequence[Cell]]) -> str:
 
 def _text(cell: Cell) -> str:
     if isinstance(cell, float):
-        return f"{cell:.1f}" if abs(cell) >= 10 or not cell else f"{cell:#.3g}"
-    return "-" if cell is None else " ".join(str(cell).split()).replace("|", r"\|")
+        return f"{cell:.{1 + (0 < abs(cell) < 10) + (0 < abs(cell) < 1)}f}"
+    return "-" if cell is None else printable(str(cell)).replace("|", r"\|")
 
 
 def results_folder(named: Path | None, stem: str) -> Path:

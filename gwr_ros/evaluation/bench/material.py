@@ -51,7 +51,7 @@ class Material:
         drawn = [actor_clip(action, build, size=(320, 240)) for action in ACTIONS for build in teachers]
         taught = open_dataset(dataset) if dataset else drawn
         unseen = open_recordings([video]) if video else [actor_clip(action, stranger, room=1) for action in ACTIONS]
-        if holds_features([*taught, *unseen]):
+        if holds_features(taught) or holds_features(unseen):
             raise InputError("the benchmark needs video, not feature files")
         return cls(scratch, taught[::QUICK_SHARE] if quick else taught, unseen, quick)
 
@@ -61,7 +61,7 @@ class Material:
     @cached_property
     def stills(self) -> list[Still]:
         """The unseen video at 10 fps, decoded and at VGA size, from clips all over it."""
-        spread = self.video[:: max(len(self.video) // 10, 1)]
+        spread = self.video[:: max(len(self.video) // 20, 1)]
         return list(islice((still for clip in cycle(spread) for still in _stills(clip)), self.amount(FRAMES)))
 
     @cached_property

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
-from itertools import product
+from itertools import cycle, islice, permutations, product
 from pathlib import Path
 
 import click
@@ -41,6 +41,14 @@ def remember(images: Iterable[Pixels], preset: str = "default") -> EpisodicMemor
     return memory
 
 
+def microseconds(images: Sequence[Pixels]) -> float:
+    memory, frames = EpisodicMemory(), [make_frame(image, index / 10) for index, image in enumerate(images)]
+    start = time.process_time()
+    for frame in frames:
+        memory.observe(frame, "video")
+    return (time.process_time() - start) / len(frames) * 1e6
+
+
 def recalled_frames(memory: EpisodicMemory, cues: Iterable[Pixels]) -> list[int]:
     return [round(memory.recall(cue, max_episodes=1)[0].at * 10) for cue in cues]
 
@@ -71,7 +79,7 @@ def places(scenes: Path) -> None:
             fitting = np.mean([memory.recall(cue)[0].score >= FITS for cue in cues])
             print(f"{preset}: cues of {name} that score {FITS} or more: {fitting:.0%}")
     for name, images in (("corridor/ref", ref), ("corridor/query", query), ("rtabmap_loop", loop)):
-        print(f"{name}: {remember(images).summary().episodes} episode(s)")
+        print(f"{name}: {remember(images).summary().episodes} episode(s), {microseconds(images):.0f} us a frame")
     for name, first, second in (
         ("within one walk down a corridor", ref, ref),
         ("between two walks down it", ref, query),
@@ -89,6 +97,18 @@ def cuts(name: str, first: Sequence[Pixels], second: Sequence[Pixels]) -> None:
     print(f"hard cuts {name}: of {len(joins)}, {exact} at the frame, {near} within 5 frames; {false} other boundaries")
 
 
+def dissolves(data: Path) -> None:
+    names = ("corridor/ref", "rtabmap_loop", "one-by-one-person-detection.mp4", "../weizmann/daria_bend.avi")
+    scenes = [[cv2.resize(image, (320, 240)) for image in images_of(data / "scenes" / name)[:80]] for name in names]
+    right = 0
+    for first, second in permutations(scenes, 2):
+        first, second = (list(islice(cycle(images + images[::-1]), 80)) for images in (first, second))
+        fade = [cv2.addWeighted(first[50 + i], 1 - i / 30, second[i], i / 30, 0) for i in range(30)]
+        starts = [episode.start for episode in remember(first[:50] + fade + second[30:]).recall()]
+        right += len(starts) == 2 and 5 <= starts[0] <= 8.5
+    print(f"3 s dissolves between places: {right} of {len(scenes) * (len(scenes) - 1)} give one boundary, during it")
+
+
 def fixed_camera(scenes: Path, sheets: Path | None) -> None:
     """A visit is a run of frames that differ from the empty room; each is labelled ten seconds after its end."""
     images = images_of(scenes / "one-by-one-person-detection.mp4")
@@ -96,12 +116,11 @@ def fixed_camera(scenes: Path, sheets: Path | None) -> None:
     edges = np.flatnonzero(np.diff(busy, prepend=False, append=False)).reshape(-1, 2)
     visits = {min(end + 100, len(images) - 1): (start / 10, (end - 1) / 10) for start, end in edges if end - start > 10}
     memory, frames = EpisodicMemory(), [make_frame(image, index / 10) for index, image in enumerate(images)]
-    spent = time.process_time()
     for index, frame in enumerate(frames):
         memory.observe(frame, "one-by-one")
         if index in visits:
             memory.annotate("visit", *visits[index])
-    micros, summary = (time.process_time() - spent) / len(frames) * 1e6, memory.summary()
+    micros, summary = microseconds(images), memory.summary()
     print(f"one-by-one: {summary.episodes} episode(s), {summary.moments} key frames, {micros:.0f} us a frame")
     near = sum(abs(memory.recall(label="visit", until=end)[0].at - start) <= 2 for start, end in visits.values())
     print(f"one-by-one: by label, {near} of {len(visits)} visits found within 2 s of their start")
@@ -154,6 +173,7 @@ def main(data: Path, sheets: Path | None) -> None:
     limit_threads()
     warm_up()
     places(data / "scenes")
+    dissolves(data)
     fixed_camera(data / "scenes", sheets)
     unbroken_run(data / "weizmann", sheets)
 

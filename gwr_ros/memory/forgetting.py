@@ -4,9 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from gwr_ros.arrays import Array
 from gwr_ros.memory.catalogue import Catalogue
 from gwr_ros.memory.episodes import Forgotten
-from gwr_ros.memory.recorder import Recorder
+from gwr_ros.memory.recorder import WINDOW, Recorder
 from gwr_ros.memory.selection import Selection, Spans
 
 _MARGIN = 0.001
@@ -18,8 +19,7 @@ def forget(catalogue: Catalogue, recorder: Recorder, selection: Selection) -> Fo
     if not len(spans.episodes):
         return Forgotten(0, 0, 0)
     moments, actions = catalogue.moments, catalogue.actions
-    widened = replace(spans, starts=spans.starts - _MARGIN, ends=spans.ends + _MARGIN)
-    doomed = np.flatnonzero(widened.holding(moments["episode"], moments["stamp"]))
+    doomed = np.flatnonzero(_showing(catalogue, selection, spans))
     catalogue.remove_moments(doomed)
     rows = spans.actions
     if rows is None:
@@ -35,6 +35,18 @@ def forget(catalogue: Catalogue, recorder: Recorder, selection: Selection) -> Fo
     catalogue.drop_unused_spellings()
     recorder.drop_impressions()
     return Forgotten(len(emptied), len(doomed), len(rows), float((spans.ends - spans.starts).sum()))
+
+
+def _showing(catalogue: Catalogue, selection: Selection, spans: Spans) -> Array:
+    """Which key frames show the spans. An action is visible a little before and after its label."""
+    moments = catalogue.moments
+
+    def within(margin: float) -> Array:
+        starts = np.maximum(spans.starts - margin, selection.first - _MARGIN)
+        ends = np.minimum(spans.ends + margin, selection.last + _MARGIN)
+        return replace(spans, starts=starts, ends=ends).holding(moments["episode"], moments["stamp"])
+
+    return np.asarray(within(_MARGIN) | (within(WINDOW) & ~np.isin(moments["id"], catalogue.actions["moment"])))
 
 
 def _shorten(catalogue: Catalogue, recorder: Recorder, spans: Spans, before: float, after: float) -> list[int]:

@@ -9,6 +9,8 @@ from gwr_ros.arrays import Array, Floats, State
 from gwr_ros.networks import topoart_kernels as kernels
 
 _COLUMNS = {"ids": np.int64, "counts": np.int64, "starts": np.int64, "ends": np.float64, "sums": np.float64}
+_SPARE_BYTES = 2**30
+"""Rows are reserved generously so that they are seldom copied: they take no memory until they are written."""
 
 
 class Resonance(NamedTuple):
@@ -141,7 +143,7 @@ class Module:
         return int(self.starts[: self.size].searchsorted(oldest))
 
     def _grow(self, width: int) -> None:
-        capacity = max(2 * self.size, 16)
+        capacity = self.size + min(max(7 * self.size, 16), max(_SPARE_BYTES // (4 * width), self.size // 4))
         for name in (*_COLUMNS, "weights"):
             old = getattr(self, name)
             new = np.empty((capacity, width) if name == "weights" else capacity, old.dtype)

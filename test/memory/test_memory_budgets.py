@@ -88,6 +88,13 @@ def test_what_is_forgotten_is_gone_from_the_disk(tmp_path, what):
     assert reopened.summary().labels == ("walk",) and reopened.replay(1) == kept
 
 
+def test_a_label_takes_with_it_the_frames_just_before_it_was_taught():
+    memory, images = EpisodicMemory(), pan(1, 30, 10)
+    show(memory, images[3:], start=show(memory, images[:3]), action="wave")
+    assert memory.forget("wave").episodes == 1
+    assert memory.summary().moments == 0
+
+
 def test_a_forgotten_stretch_leaves_a_hole_and_the_stream_goes_on():
     memory = EpisodicMemory()
     now = show(memory, [room(1)] * 100, action="sit")

@@ -1,4 +1,4 @@
-"""Episodes of a video at two vigilances, beside those of the default memory."""
+"""Episodes of a video at two vigilances, beside those of the default memory. DATA: a video."""
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING

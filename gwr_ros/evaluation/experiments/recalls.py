@@ -1,4 +1,4 @@
-"""Inter-episode and intra-episode recall of a video, as picture strips."""
+"""Inter-episode and intra-episode recall of a video, as picture strips. DATA: a video."""
 
 from typing import TYPE_CHECKING
 
@@ -62,7 +62,7 @@ def run(setup: Setup) -> Report:
         for axes, (title, strips) in zip(column, panels.items(), strict=True):
             axes.imshow(mosaic(strips))
             axes.set_title(title, loc="left")
-            axes.set_anchor("W")
+            axes.set_xlim(0, (_STEPS + 1) * (stimulus.shape[1] + 4))
             axes.axis("off")
 
     note = "A node counts as near if the steps that it spans come within reach; a key frame has a single stamp."

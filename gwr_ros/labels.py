@@ -1,11 +1,13 @@
 """What a label is: any text, trimmed, compared without regard to letter case."""
 
+import re
 import unicodedata
 
 from gwr_ros.errors import InputError
 
 MAX_LABEL_LENGTH = 200
 MAX_LABELS = 1000
+_NOT_TEXT = re.compile("[\0\ud800-\udfff]")
 
 
 def clean_label(text: str | None) -> str | None:
@@ -17,7 +19,7 @@ def clean_label(text: str | None) -> str | None:
     label = text.strip()
     if len(label) > MAX_LABEL_LENGTH:
         raise InputError(f"a label has at most {MAX_LABEL_LENGTH} characters; this one has {len(label)}")
-    if any(character == "\0" or unicodedata.category(character) == "Cs" for character in label):
+    if _NOT_TEXT.search(label):
         raise InputError(f"the label {label!r} is not valid text")
     return label or None
 

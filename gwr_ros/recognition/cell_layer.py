@@ -7,9 +7,9 @@ from gwr_ros.kernel import kernel
 from gwr_ros.recognition.layer import Layer
 from gwr_ros.vision.cells import GRID
 
-_GROWTH = 0.25
-_WINNERS = 6
-_LESSONS = 4
+_GROWTH = 0.15
+_WINNERS = 12
+_LESSONS = 3
 """Cells learnt a frame: those explained worst."""
 _QUIET = 0.05
 _BETA = 0.5
@@ -23,40 +23,36 @@ class CellLayer(Layer):
 
     def encode(self, cells: Floats, learn: bool) -> Floats:
         """The cells as this layer's neurons can express them."""
-        samples, rebuilt, missed = self._sample(cells, _QUIET), np.zeros(cells.shape, np.float32), None
         flat = np.ascontiguousarray(cells).reshape(GRID * GRID, -1)
-        if learn and len(self.network) < 2 * _WINNERS:
+        samples = self._sample(flat, _QUIET)
+        if learn and len(self.network) < self.network.settings.max_neurons // 2:
             self.network.learn_samples(samples)
+        rebuilt = np.zeros_like(flat)
         if len(self.network):
-            weights = np.ascontiguousarray(self.network.weights[:, 0].T)
-            missed = _pursue(flat, weights, _WINNERS, rebuilt.reshape(flat.shape))
+            atoms = self.network.weights[:, 0]
+            atoms = atoms / np.sqrt(np.einsum("ij,ij->i", atoms, atoms) + np.float32(1e-9))[:, None]
+            missed = _pursue(flat, flat @ atoms.T, atoms, atoms @ atoms.T.copy(), _WINNERS, rebuilt)
             if learn:
-                self.network.learn_samples(samples[np.argsort(missed, kind="stable")[-_LESSONS:]])
-        return rebuilt
+                self.network.learn_samples(samples[missed.argsort(kind="stable")[-_LESSONS:]])
+        return rebuilt.reshape(cells.shape)
 
 
 @kernel
-def _pursue(cells: Floats, weights: Floats, winners: int, rebuilt: Floats) -> Floats:
+def _pursue(cells: Floats, fits: Floats, atoms: Floats, overlaps: Floats, winners: int, rebuilt: Floats) -> Floats:
     """Let each next winner explain what those before it left. Returns the square of what is left of each cell."""
-    channels, size = weights.shape
-    scales, fits, left = np.full(size, 1e-6, np.float32), np.empty(size, np.float32), np.zeros(len(cells), np.float32)
-    for j in range(channels):
-        for neuron in range(size):
-            scales[neuron] += weights[j, neuron] ** 2
+    left, bits = np.zeros(len(cells), np.float32), fits.view(np.int32)
     for cell in range(len(cells)):
         for _ in range(winners):
-            for neuron in range(size):
-                fits[neuron] = 0
-            for j in range(channels):
-                rest = cells[cell, j] - rebuilt[cell, j]
-                for neuron in range(size):
-                    fits[neuron] += rest * weights[j, neuron]
-            best, most = 0, np.float32(0)
-            for neuron in range(size):
-                if fits[neuron] ** 2 > most * scales[neuron]:
-                    best, most = neuron, fits[neuron] ** 2 / scales[neuron]
-            for j in range(channels):
-                rebuilt[cell, j] += fits[best] / scales[best] * weights[j, best]
-        for j in range(channels):
+            # Without its sign, a float orders as its bits do, and a maximum of integers vectorises.
+            most = np.int64(0)
+            for neuron in range(len(atoms)):
+                most = max(most, (np.int64(bits[cell, neuron] & 0x7FFFFFFF) << 32) | neuron)
+            best = most & 0xFFFFFFFF
+            activity = fits[cell, best]
+            for neuron in range(len(atoms)):
+                fits[cell, neuron] -= activity * overlaps[best, neuron]
+            for j in range(cells.shape[1]):
+                rebuilt[cell, j] += activity * atoms[best, j]
+        for j in range(cells.shape[1]):
             left[cell] += (cells[cell, j] - rebuilt[cell, j]) ** 2
     return left

@@ -4,9 +4,10 @@ import numpy as np
 
 from gwr_ros.arrays import Array, Floats
 from gwr_ros.recognition.layer import FAR
-from gwr_ros.recognition.sts_layer import MEMORY
 from gwr_ros.recognition.contract import Verdict
 
+MEMORY = 0.9
+"""The share of the past that is kept at each frame: a mean age of one window."""
 _SILENCED = {
     "g2_bypassed": (1, 0, 0, 1),
     "sts_bypassed": (1, 1, 1, 0),
@@ -14,7 +15,7 @@ _SILENCED = {
     "label_matrix": (0, 0, 0, 1),
     "no_readout": (0, 1, 1, 1),
 }
-_WEIGHTS = (20.0, 15.0, 15.0, 5.0)
+_WEIGHTS = (40.0, 24.0, 24.0, 12.0)
 """Of the read-out, G2's pose and motion parts, and STS."""
 
 

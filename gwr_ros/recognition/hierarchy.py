@@ -9,17 +9,18 @@ import numpy as np
 from gwr_ros.arrays import Array, Floats, State, nest, unnest
 from gwr_ros.networks.vocabulary import Vocabulary
 from gwr_ros.recognition.cell_layer import CellLayer
-from gwr_ros.recognition.evidence import Evidence
+from gwr_ros.recognition.evidence import MEMORY, Evidence
 from gwr_ros.recognition.layer import Layer, nearest_by_label
 from gwr_ros.recognition.part_layer import PART, PartLayer
 from gwr_ros.recognition.readout import Readout
 from gwr_ros.recognition.settings import RecognizerSettings
-from gwr_ros.recognition.sts_layer import MEMORY, StsLayer
+from gwr_ros.recognition.sts_layer import StsLayer
 from gwr_ros.recognition.contract import Hierarchy, Verdict
 from gwr_ros.vision.cells import GRID, MOTION_MIRROR, POSE_MIRROR
 from gwr_ros.vision.percept import Percept
 
 _MIRRORS = {"pose": POSE_MIRROR, "motion": MOTION_MIRROR}
+_PART_GROWTH = {"pose": 0.07, "motion": 0.14}
 _BANDS = ("upper", "lower")
 
 
@@ -40,7 +41,9 @@ class RobotHierarchy(Hierarchy[Percept]):
             for pathway, mirror in _MIRRORS.items()
         }
         self._parts = {
-            (pathway, band): PartLayer(mirror, band == "upper", settings.g2_neurons // 2, ablation == "g2_frozen")
+            (pathway, band): PartLayer(
+                mirror, band == "upper", settings.g2_neurons // 2, _PART_GROWTH[pathway], ablation == "g2_frozen"
+            )
             for pathway, mirror in _MIRRORS.items()
             for band in _BANDS
         }
@@ -87,7 +90,7 @@ class RobotHierarchy(Hierarchy[Percept]):
         ]
         pattern = np.concatenate([one.ravel() for one in cells.values()])
         strength = float(pattern @ pattern)
-        samples.append(self._sts.sample(np.hstack(pooled) * np.float32(strength**0.5)))
+        samples.append(self._sts.sample(np.hstack(pooled)))
         distances.append(self._sts.network.distances(samples[-1]))
         self._recent = np.float32(MEMORY) * self._recent + pattern
         trace = Trace(samples, self.readout.fold(self._recent))

@@ -36,28 +36,27 @@ class Layer:
     def restore(self, state: State) -> None:
         self.network = GammaGWR.from_state(state, max_neurons=self.network.settings.max_neurons)
 
-    def _sample(self, inputs: Floats, quiet: float, present: float = 1.0) -> Floats:
-        """Each position's input, weighted by `present`, with its context; then the context moves on."""
-        samples = _normalised(self.context.push(inputs), present, quiet)
+    def _sample(self, inputs: Floats, quiet: float) -> Floats:
+        """Each position's input, with its context; then the context moves on."""
+        samples = _normalised(self.context.push(inputs), quiet)
         self.context.advance()
         return samples
 
     def _freeze_at_random(self) -> None:
         shape = (self.network.settings.max_neurons, *self.context.samples.shape[1:])
         self.network.growth_distance = 0
-        self.network.learn_samples(_normalised(np.random.default_rng(0).random(shape, np.float32), 1.0, 0.0))
+        self.network.learn_samples(_normalised(np.random.default_rng(0).random(shape, np.float32), 0.0))
         rules = {"epsilon_best": 0.0, "recycle": False, "grow_on_error": False}
         self.network = GammaGWR.from_state(self.network.state(), **rules)
 
 
 @kernel
-def _normalised(samples: Floats, present: float, quiet: float) -> Floats:
+def _normalised(samples: Floats, quiet: float) -> Floats:
     """Scaled to length 1, but for samples as faint as `quiet`, whose direction is mostly noise."""
     scaled = samples.copy()
     for position in range(len(scaled)):
         square = np.float32(quiet * quiet + 1e-12)
         for j in range(scaled.shape[2]):
-            scaled[position, 0, j] *= np.float32(present)
             square += scaled[position, 0, j] ** 2 + scaled[position, 1, j] ** 2
         for k in range(2):
             for j in range(scaled.shape[2]):

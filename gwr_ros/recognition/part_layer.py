@@ -9,11 +9,9 @@ from gwr_ros.vision.cells import GRID
 
 PART = 4
 """Cells a side; the four corners overlap."""
-_GROWTH = 0.2
 _BETA = 0.5
 _QUIET = 0.2
-_RATE = 0.5
-_UNLABELLED_EVERY = 3
+_RATE = 1.0
 
 
 class PartLayer(Layer):
@@ -22,12 +20,12 @@ class PartLayer(Layer):
     The right corner is seen in a mirror, so what one side learns the other knows.
     """
 
-    def __init__(self, mirror: Array, upper: bool, budget: int, frozen: bool = False) -> None:
+    def __init__(self, mirror: Array, upper: bool, budget: int, growth: float, frozen: bool = False) -> None:
         cells = np.arange(GRID * GRID * len(mirror)).reshape(GRID, GRID, -1)
         band = cells[:PART] if upper else cells[-PART:]
         self._corners = np.stack([band[:, :PART], band[:, ::-1, mirror][:, :PART]]).reshape(2, -1)
         rules = {"beta": _BETA, "epsilon_best": _RATE, "grow_on_error": False}
-        super().__init__(self._corners.shape[1], 2, budget, _GROWTH, frozen, **rules)
+        super().__init__(self._corners.shape[1], 2, budget, growth, frozen, **rules)
 
     def sample(self, cells: Floats) -> Floats:
         return self._sample(cells.ravel()[self._corners], _QUIET)

@@ -9,7 +9,7 @@ from gwr_ros.arrays import Array, Floats, State
 
 _RIDGE = 0.1
 """Added to the scatter, as a sum over all dimensions; a pattern has length 1."""
-_FACING_COST = 0.02
+_FACING_COST = 0.0
 _STALE_SHARE = 0.15
 _STALE_LESSONS = (10, 300)
 

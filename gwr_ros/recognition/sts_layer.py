@@ -1,24 +1,23 @@
-"""STS: whole actions, from both pathways' parts over about a second."""
+"""STS: whole bodies over a few frames, from both pathways' parts."""
 
 import numpy as np
 
 from gwr_ros.arrays import Floats
 from gwr_ros.recognition.layer import Layer
 
-MEMORY = 0.9
-"""The share of the past that is kept at each frame: a mean age of one window."""
 _GROWTH = 0.08
-_PRESENT = 0.4
-_RATE = 0.5
+_QUIET = 0.1
+_RATE = 1.0
+_BETA = 0.5
 
 
 class StsLayer(Layer):
     def __init__(self, side_width: int, budget: int, frozen: bool = False) -> None:
-        super().__init__(2 * side_width, 1, budget, _GROWTH, frozen, beta=MEMORY, epsilon_best=_RATE)
+        super().__init__(2 * side_width, 1, budget, _GROWTH, frozen, beta=_BETA, epsilon_best=_RATE)
 
     def sample(self, sides: Floats) -> Floats:
         """From the left and the mirrored right side's parts: the sample as seen, and its mirror image."""
-        seen = self._sample(sides, 0.0, _PRESENT).reshape(2, 2, -1)
+        seen = self._sample(sides, _QUIET).reshape(2, 2, -1)
         return np.stack([seen, seen[:, ::-1]]).reshape(2, 2, -1)
 
     def learn(self, samples: Floats, distances: Floats, label: str | None) -> None:

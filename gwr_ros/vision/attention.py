@@ -1,18 +1,23 @@
-"""Which of the things that move is the actor, and where the actor is."""
+"""Which of the things that move is the actor."""
 
-import cv2
 import numpy as np
 
 from gwr_ros.arrays import Array, Floats
-from gwr_ros.kernel import kernel
-from gwr_ros.vision.track import MASS, Track, pool
+from gwr_ros.vision.blobs import MASS, VAR_X, VAR_Y, X, find_blobs, pool
+from gwr_ros.vision.track import Track
 
-_CELL = 4
-_CELL_THRESHOLD = 0.06
 _MIN_MASS = 3.0
+_REACH = 0.16
+"""Of the view's size: how far apart two hands of one person may first be seen."""
+_SETTLED = 6
+"""Sightings after which a track's extent can be trusted."""
 _HOLD_FRAMES = 300
-_PATIENCE_FRAMES = 30
-_NEIGHBOURS = np.ones((3, 3), np.uint8)
+"""How long attention rests on someone who does not move at all."""
+_PATIENCE_FRAMES = 100
+"""How long such a person keeps it against a passer-by."""
+_LINGERING_FRAMES = 40
+"""Whoever moves for longer is no passer-by."""
+_MAX_HIDDEN_FRAMES = 20
 
 
 class Attention:
@@ -20,6 +25,8 @@ class Attention:
 
     def __init__(self, height: int, width: int) -> None:
         self._height, self._width = height, width
+        self._reach = _REACH * float(height * width) ** 0.5
+        self._hidden_for = 0
         self.actor: Track | None = None
         self.rival: Track | None = None
 
@@ -28,7 +35,7 @@ class Attention:
         for track in (self.actor, self.rival):
             if track is not None:
                 track.advance(warp, steps)
-        blobs = _find_blobs(change)
+        blobs = find_blobs(change)
         if self.actor is None:
             self.actor, blobs = self._acquire(blobs)
         else:
@@ -37,7 +44,18 @@ class Attention:
             self.rival, _ = self._acquire(blobs)
         elif self.rival.still_for > 3:
             self.rival = None
-        self._reconsider()
+        if self.actor is not None and (self._is_gone(self.actor) or self._is_outdone(self.actor)):
+            self.actor, self.rival = self.rival, None
+
+    def clearness(self, half_side: float) -> float:
+        """From 1 down to 0, as the square around the actor leaves the view or takes in a passer-by."""
+        actor, rival = self.actor, self.rival
+        if actor is None or self._hidden_for:
+            return 0.0
+        if rival is not None and self._is_passing(rival, actor) and abs(rival.y - actor.y) < half_side + rival.spread_y:
+            if abs(rival.x - actor.x) < half_side + rival.spread_x:
+                return 0.0
+        return actor.in_view(self._width)
 
     def _acquire(self, blobs: Array) -> tuple[Track | None, Array]:
         """A track on the largest blob and those near it, such as the other hand; and the blobs left over."""
@@ -46,86 +64,57 @@ class Attention:
         near = Track(blobs[blobs[:, MASS].argmax()]).gaps(blobs) < self._reach
         return Track(pool(blobs[near])), blobs[~near]
 
-    @property
-    def _reach(self) -> float:
-        return float(0.16 * (self._height * self._width) ** 0.5)
-
     def _share_out(self, actor: Track, blobs: Array) -> Array:
-        gaps = actor.gaps(blobs)
-        own = gaps < self._reach * (1.0 if actor.age < 8 else 0.5)
-        rival = self.rival
+        """Give the actor and the rival their blobs. Returns those that are not the actor's."""
+        gaps, rival = actor.gaps(blobs), self.rival
+        own = gaps < self._reach * (0.5 if actor.sightings >= _SETTLED else 1.0)
+        if len(blobs) > 1 or actor.still_for:
+            own &= ~self._are_newcomers(blobs, gaps, actor)
+        hidden_for, self._hidden_for = self._hidden_for, 0
         if rival is not None:
             rival_gaps = rival.gaps(blobs)
-            if rival.travels and rival.age > 3:
-                own &= rival_gaps > 0
-            theirs = ~own & (rival_gaps < self._reach / 2)
-            contested = (theirs & (gaps < 0)).any()
-            if contested:
-                actor.coast()
-                rival.coast()
+            theirs = (rival_gaps < self._reach / 2) & (rival_gaps < np.maximum(gaps, 1))
+            if not (hidden_for or self._is_passing(rival, actor)) or hidden_for >= _MAX_HIDDEN_FRAMES:
+                if (theirs & own).any() or (rival.age >= _SETTLED and (gaps[theirs] < self._reach / 2).any()):
+                    # Something that moves beside the actor without going anywhere is another limb.
+                    own, theirs, self.rival = own | theirs, theirs & False, None
+            elif (gaps[theirs] < self._reach / 3).any():
+                self._hidden_for = hidden_for + 1
+                if rival.sightings < _SETTLED:
+                    rival.observe(pool(blobs[theirs]))
                 return blobs[:0]
+            own &= ~theirs
             rival.observe(pool(blobs[theirs]))
         actor.observe(pool(blobs[own]))
-        return blobs[~own]
+        return np.asarray(blobs[~own])
 
-    def _reconsider(self) -> None:
-        actor, rival = self.actor, self.rival
-        if actor is None:
-            return
-        gone = actor.still_for > _HOLD_FRAMES or actor.has_left(self._height, self._width)
-        fleeting = actor.sightings < 3 and actor.still_for > 2
-        outdone = (
-            rival is not None
-            and rival.sightings >= 2
-            and rival.still_for == 0
-            and (
-                actor.still_for > _PATIENCE_FRAMES
-                or (actor.still_for >= 2 and (actor.vanished or not rival.travels) and rival.mass > actor.mass / 4)
-                or (rival.mass > 4 * actor.mass and (actor.sightings < 8 or not rival.travels))
-            )
+    @staticmethod
+    def _is_passing(rival: Track, actor: Track) -> bool:
+        """A rival too new to have a speed gets the benefit of the doubt if it is upright."""
+        new = (
+            rival.sightings < _SETTLED and rival.spread_y > 1.2 * rival.spread_x and rival.spread_y > actor.spread_y / 2
         )
-        if gone or fleeting or outdone:
-            self.actor, self.rival = rival, None
+        return (rival.travels or new) and rival.mass > actor.mass / 3
 
+    def _are_newcomers(self, blobs: Array, gaps: Array, actor: Track) -> Array:
+        """Whether each blob is upright, and either large and apart from the actor or coming in from the side."""
+        x, spread = blobs[:, X], np.sqrt(blobs[:, VAR_X])
+        from_side = (np.minimum(x, self._width - x) < 2 * spread + 8) & (abs(x - actor.x) > 2 * actor.spread_x + spread)
+        large = (blobs[:, MASS] > 0.6 * actor.mass) & (gaps > 0) & (actor.sightings >= _SETTLED)
+        return np.asarray((blobs[:, VAR_Y] > 1.5 * blobs[:, VAR_X]) & (from_side | large))
 
-def _find_blobs(change: Floats) -> Array:
-    """One row of moments for each patch of connected change."""
-    active = _active_cells(change, _CELL_THRESHOLD)
-    count, labels = cv2.connectedComponents(cv2.dilate(active, _NEIGHBOURS))
-    blobs = _blob_moments(change, labels * active, count)
-    return blobs[blobs[:, MASS] > _MIN_MASS / 2]
+    def _is_gone(self, actor: Track) -> bool:
+        fleeting = actor.sightings < 3 and actor.still_for > 2
+        return fleeting or actor.still_for > _HOLD_FRAMES or actor.has_left(self._height, self._width)
 
-
-@kernel
-def _active_cells(change: Floats, threshold: float) -> Array:
-    active = np.zeros((change.shape[0] // _CELL, change.shape[1] // _CELL), np.uint8)
-    for row in range(active.shape[0]):
-        for column in range(active.shape[1]):
-            total = np.float32(0)
-            for y in range(_CELL):
-                for x in range(_CELL):
-                    total += change[row * _CELL + y, column * _CELL + x]
-            active[row, column] = total > threshold * _CELL * _CELL
-    return active
-
-
-@kernel
-def _blob_moments(change: Floats, labels: Array, count: int) -> Array:
-    blobs = np.zeros((count, 5))
-    for row in range(labels.shape[0]):
-        for column in range(labels.shape[1]):
-            label = labels[row, column]
-            if label:
-                for y in range(row * _CELL, (row + 1) * _CELL):
-                    for x in range(column * _CELL, (column + 1) * _CELL):
-                        mass = change[y, x]
-                        blobs[label, 0] += mass
-                        blobs[label, 1] += mass * x
-                        blobs[label, 2] += mass * y
-                        blobs[label, 3] += mass * x * x
-                        blobs[label, 4] += mass * y * y
-    for label in range(1, count):
-        for axis in (1, 2):
-            blobs[label, axis] /= blobs[label, 0]
-            blobs[label, axis + 2] = max(blobs[label, axis + 2] / blobs[label, 0] - blobs[label, axis] ** 2, 0.0)
-    return blobs
+    def _is_outdone(self, actor: Track) -> bool:
+        rival = self.rival
+        if rival is None or rival.sightings < 2 or rival.still_for:
+            return False
+        stays = rival.sightings > _LINGERING_FRAMES or (rival.sightings >= _SETTLED and not rival.travels)
+        if rival.mass > 4 * actor.mass and (stays or actor.sightings < 3):
+            return True
+        if actor.still_for < 2:
+            return False
+        replaced = actor.vanished and rival.age <= actor.still_for + 1
+        return replaced or actor.still_for > _PATIENCE_FRAMES or (stays and rival.mass > actor.mass / 4)

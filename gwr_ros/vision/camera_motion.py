@@ -1,19 +1,21 @@
 """How the camera moved between two pictures."""
 
 from dataclasses import dataclass
-from functools import lru_cache
 
-import cv2
 import numpy as np
 
-from gwr_ros.arrays import Array, Floats, Pixels
+from gwr_ros.arrays import Array, Pixels
+from gwr_ros.vision.alignment import X, pick_points, refine
 
 STILL: Array = np.eye(2, 3)
-_GRID_POINTS = 48
-_MIN_SUPPORT = 0.25
-_INLIER_PIXELS = 0.6
-_STILL_PIXELS = 0.12
-_STOP = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 8, 0.03)
+LEVELS = 4
+_SPACINGS = (5, 4, 2, 1)
+"""Pixels from one point to the next, at each level of the pyramid."""
+_STILL_PIXELS = 0.1
+_ASTRAY_PIXELS = 0.7
+_MIN_SPREAD = 0.17
+"""Of the view's width. Points all over the view spread by 0.29, those on a person by about 0.1."""
+_LOST_SHARE = 0.3
 
 
 @dataclass(frozen=True)
@@ -22,41 +24,47 @@ class CameraMotion:
     """The 2x3 map from the previous picture's pixels to the current one's."""
     slack: float = 0.0
     """Pixels by which the background may still be out of line after the warp, as through parallax."""
+    lost: bool = False
+    """Whether no warp lines the background up, as at a cut or on a fast drive."""
 
     @property
     def moved(self) -> bool:
         return self.warp is not STILL
 
 
-def estimate_camera_motion(previous: Pixels, current: Pixels, ignore: Array | None) -> CameraMotion:
-    """Fit a similarity to a grid of tracked points, but for those in the box `ignore` (left, top, right, bottom)."""
-    points = _grid(*previous.shape)
-    if ignore is not None:
-        outside = ((points < ignore[:2]) | (points > ignore[2:])).any(axis=1)
-        if outside.sum() >= len(points) / 3:
-            points = points[outside]
-    moved, found, _ = cv2.calcOpticalFlowPyrLK(
-        previous, current, points, points.copy(), winSize=(12, 12), maxLevel=2, criteria=_STOP, minEigThreshold=2e-5
+def estimate_camera_motion(
+    previous: list[Pixels], current: list[Pixels], ignore: Array, gain: float, noise: float
+) -> CameraMotion:
+    """Align two pyramids on their edges outside the box `ignore` (left, top, right, bottom).
+
+    `gain` and `noise` are first guesses.
+    """
+    height, width = previous[0].shape
+    faint = 1.5 + 2 * noise
+    points = pick_points(previous[0], _SPACINGS[0], ignore, faint)
+    fit = np.array([0, 0, 0, 0, gain, 0.0])
+    unmoved = refine(points, current[0], fit, 1, 0.4, 0.4)
+    reach = np.array([width / 2, width / 2, 1, 1])
+    if np.abs(fit[:4] * reach).max() < _STILL_PIXELS / 2 and (unmoved > _ASTRAY_PIXELS).sum() < 0.15 * len(points):
+        return CameraMotion(STILL)
+    fit[:4] = 0
+    for level in range(LEVELS - 1, 0, -1):
+        coarse = pick_points(previous[level], _SPACINGS[level], ignore / 2**level, faint)
+        refine(coarse, current[level], fit, 5, 2.0 if level == LEVELS - 1 else 1.0, 0.5)
+        fit[2:4] *= 2
+    errors = refine(points, current[0], fit, 4, 0.8, 0.4)
+    helped, harmed = errors < unmoved - 0.15, errors > unmoved + 0.15
+    # On a plain background the only edges are the actor's, which must not pass for the camera's motion.
+    if helped.sum() < 1.5 * harmed.sum() or not _all_over(points[helped], 0.03 * len(points), width):
+        return CameraMotion(STILL, lost=_all_over(points[unmoved > _ASTRAY_PIXELS], _LOST_SHARE * len(points), width))
+    turn = np.array([[1 + fit[0], -fit[1]], [fit[1], 1 + fit[0]]])
+    centre = np.array([width / 2, height / 2])
+    return CameraMotion(
+        np.column_stack([turn, centre + fit[2:4] - turn @ centre]),
+        float(np.partition(errors, len(errors) * 2 // 3)[len(errors) * 2 // 3]),
+        _all_over(points[errors > _ASTRAY_PIXELS], _LOST_SHARE * len(points), width),
     )
-    tracked = found.ravel() == 1
-    # On a plain background the only texture is the actor's, which must not pass for the camera's motion.
-    needed = max(_MIN_SUPPORT * len(points), 4)
-    if tracked.sum() < needed:
-        return CameraMotion(STILL)
-    start, end = points[tracked], moved[tracked]
-    shifts = np.hypot(*(end - start).T)
-    if (shifts < _STILL_PIXELS).sum() > 0.6 * len(shifts):
-        return CameraMotion(STILL)
-    warp, inliers = cv2.estimateAffinePartial2D(start, end, ransacReprojThreshold=_INLIER_PIXELS, maxIters=100)
-    if warp is None or inliers.sum() < needed:
-        return CameraMotion(STILL, float(np.median(shifts)) if len(shifts) > 2 * needed else 0.0)
-    errors = np.sort(np.hypot(*(start @ warp[:, :2].T + warp[:, 2] - end).T))
-    return CameraMotion(warp, float(errors[int(0.7 * len(errors))]))
 
 
-@lru_cache(maxsize=8)
-def _grid(height: int, width: int) -> Floats:
-    spacing = (height * width / _GRID_POINTS) ** 0.5
-    columns, rows = (max(round(side / spacing), 1) for side in (width, height))
-    x, y = np.meshgrid((np.arange(columns) + 0.5) * width / columns, (np.arange(rows) + 0.5) * height / rows)
-    return np.stack([x.ravel(), y.ravel()], axis=1).astype(np.float32)
+def _all_over(points: Array, least: float, width: int) -> bool:
+    return len(points) > least and bool(points[:, X].std() > _MIN_SPREAD * width)

@@ -13,8 +13,8 @@ from gwr_ros.vision.glimpse import SIDE, Glimpse
 GRID = 6
 _CHANGE_RANGE = 13.5
 _EDGE_KNEE = 22.0
-_NOISE_MARGIN = 2.5
-_QUIET = 0.5
+_NOISE_MARGIN = 3.2
+_QUIET = 0.8
 
 
 class Group(NamedTuple):

@@ -4,6 +4,7 @@ import numpy as np
 
 from gwr_ros.arrays import Array, Floats, Pixels
 from gwr_ros.kernel import kernel
+from gwr_ros.networks.inlined import inlined
 
 _BLOWN_OUT = 250
 
@@ -53,16 +54,23 @@ def measure_change(previous: Pixels, current: Pixels, exposure: Array, floor: fl
     share, scale = np.float32(slack / 2), np.float32(1 / exposure[2])
     ceiling = min(np.float32(255), gain * np.float32(_BLOWN_OUT) + offset)
     for y in range(1, height - 1):
-        above, row, below, old, out = current[y - 1], current[y], current[y + 1], previous[y], change[y]
-        old_above, old_below = previous[y - 1], previous[y + 1]
-        for x in range(width - 2):
-            slope = abs(np.float32(row[x + 2]) - np.float32(row[x])) + abs(
-                np.float32(below[x + 1]) - np.float32(above[x + 1])
+        for x in range(1, width - 1):
+            expected = min(gain * np.float32(previous[np.uint64(y), np.uint64(x)]) + offset, ceiling)
+            relief = min(_relief(current, y, x), _relief(previous, y, x))
+            excess = (
+                abs(min(np.float32(current[np.uint64(y), np.uint64(x)]), ceiling) - expected)
+                - share * relief
+                - threshold
             )
-            old_slope = abs(np.float32(old[x + 2]) - np.float32(old[x])) + abs(
-                np.float32(old_below[x + 1]) - np.float32(old_above[x + 1])
-            )
-            expected = min(gain * np.float32(old[x + 1]) + offset, ceiling)
-            excess = abs(min(np.float32(row[x + 1]), ceiling) - expected) - share * min(slope, old_slope) - threshold
-            out[x + 1] = min(max(excess * scale, np.float32(0)), np.float32(1))
+            change[np.uint64(y), np.uint64(x)] = min(max(excess * scale, np.float32(0)), np.float32(1))
     return change
+
+
+@inlined
+def _relief(picture: Pixels, y: int, x: int) -> np.float32:
+    """Twice the slope; unlike a central difference, it is high on a thin line too."""
+    row, column, middle = np.uint64(y), np.uint64(x), np.float32(picture[np.uint64(y), np.uint64(x)])
+    across = abs(picture[row, np.uint64(x - 1)] - middle) + abs(picture[row, np.uint64(x + 1)] - middle)
+    return np.float32(
+        across + abs(picture[np.uint64(y - 1), column] - middle) + abs(picture[np.uint64(y + 1), column] - middle)
+    )

@@ -6,20 +6,26 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from gwr_ros.arrays import Array, Pixels
+from gwr_ros.arrays import Array, Floats, Pixels
 from gwr_ros.vision.attention import Attention
-from gwr_ros.vision.camera_motion import STILL, estimate_camera_motion
+from gwr_ros.vision.camera_motion import LEVELS, STILL, CameraMotion, estimate_camera_motion
 from gwr_ros.vision.change import fit_exposure, measure_change
 from gwr_ros.vision.frames import FRAME_PERIOD, Frame
 
 _SEARCH_AREA = 160 * 120
 _MIN_SIDE = 16
-_NOISE_MARGIN = 3.5
-_CONTRAST_FLOOR = 0.1
-_CONTRAST_RANGE = 0.3
+_NOISE_MARGIN = 3.0
+_CONTRAST_FLOOR = 0.05
+_CONTRAST_RANGE = 0.2
 _SLACK = 0.25
-_CUT_SHARE = 0.25
-_BOX_SPREADS = 4.4
+_MOVED_SLACK = 0.3
+_CUT_RISE = 1.6
+_CUT_FLOOR = 0.05
+_MAX_NOISE = 12.0
+_MAX_UNREST = 1.1
+_COVER_MOVED = 0.4
+_COVER_STILL = 0.75
+_BOX_SPREADS = 3.6
 _MIN_BOX = 4.0
 
 
@@ -41,6 +47,8 @@ class Sighting:
     gain: float
     offset: float
     noise: float
+    clearness: float
+    """From 1 down to 0, as the actor leaves the view or is hidden."""
     steps: float
 
 
@@ -53,50 +61,75 @@ class ActorFinder:
         self._size = (max(round(width * self._scale), _MIN_SIDE), max(round(height * self._scale), _MIN_SIDE))
         self._attention = Attention(*self._size[::-1])
         self._previous, self._stamp = self._shrink(first), first.stamp
+        self._usual_noise: float | None = None
+        self._unrest = 0.0
 
     def find(self, frame: Frame) -> Sighting | None:
         previous, current = self._previous, self._shrink(frame)
         steps = min(max((frame.stamp - self._stamp) / FRAME_PERIOD, 0.3), 10.0)
         self._previous, self._stamp = current, frame.stamp
         before = self._attention.actor
-        camera = estimate_camera_motion(_lit_like(previous, current), current, before.bounds() if before else None)
+        brightening = (cv2.mean(current[-1])[0] + 1) / (cv2.mean(previous[-1])[0] + 1)
+        camera = estimate_camera_motion(previous, current, self._ignored(), brightening, self._usual_noise or 2.0)
+        aligned = previous[0]
         if camera.moved:
             # What has just come into view is taken as unchanged.
-            previous = cv2.warpAffine(
-                previous, camera.warp, self._size, dst=_lit_like(current, previous), borderMode=cv2.BORDER_TRANSPARENT
-            )
-        gain, offset, noise, contrast = fit_exposure(previous, current)
+            backdrop = cv2.convertScaleAbs(current[0], alpha=1 / brightening)
+            aligned = cv2.warpAffine(aligned, camera.warp, self._size, backdrop, borderMode=cv2.BORDER_TRANSPARENT)
+        gain, offset, noise, contrast = fit_exposure(aligned, current[0])
         floor = max(_NOISE_MARGIN * noise, _CONTRAST_FLOOR * contrast, 1.5)
         exposure = np.array([gain, offset, max(_CONTRAST_RANGE * contrast, 2.0)])
-        change = measure_change(previous, current, exposure, floor, _SLACK + 2 * camera.slack)
+        change = measure_change(
+            aligned, current[0], exposure, floor, _SLACK + _MOVED_SLACK * camera.moved + camera.slack
+        )
         self.debug = (change, camera, noise, contrast)
-        if noise > _CUT_SHARE * contrast + 1 and camera.slack > 1 or cv2.mean(change)[0] > _CUT_SHARE:
-            self._attention = Attention(*current.shape)
+        if self._is_unsettled(camera, change, noise, contrast):
+            self._attention = Attention(*self._size[::-1])
             return None
         self._attention.update(change, camera.warp, steps)
         actor = self._attention.actor
         if actor is None:
             return None
+        side = max(_BOX_SPREADS * actor.size, _MIN_BOX)
         scale, shift = self._scale, 0.5 / self._scale - 0.5
         warp = camera.warp.copy()
         warp[:, 2] = warp[:, 2] / scale + (STILL - warp)[:, :2] @ (shift, shift)
         return Sighting(
-            actor.x / scale + shift,
-            actor.y / scale + shift,
-            max(_BOX_SPREADS * actor.size, _MIN_BOX) / scale,
-            actor.speed / scale,
-            actor.still_for == 0,
-            actor is not before,
-            warp,
-            gain,
-            offset,
-            noise,
-            steps,
+            x=actor.x / scale + shift,
+            y=actor.y / scale + shift,
+            side=side / scale,
+            speed=actor.speed / scale,
+            moving=actor.still_for == 0,
+            fresh=actor is not before,
+            clearness=self._attention.clearness(side / 2),
+            warp=warp,
+            gain=gain,
+            offset=offset,
+            noise=noise,
+            steps=steps,
         )
 
-    def _shrink(self, frame: Frame) -> Pixels:
-        return cv2.GaussianBlur(cv2.resize(frame.grey, self._size, interpolation=cv2.INTER_LINEAR), (3, 3), 0)
+    def _ignored(self) -> Array:
+        """The actor's bounds, unless they would leave too little of the view to align."""
+        if self._attention.actor is None:
+            return np.zeros(4)
+        bounds = self._attention.actor.bounds()
+        width, height = np.minimum(bounds[2:], self._size) - np.maximum(bounds[:2], 0)
+        return bounds if width * height < 0.8 * self._size[0] * self._size[1] else np.zeros(4)
 
+    def _is_unsettled(self, camera: CameraMotion, change: Floats, noise: float, contrast: float) -> bool:
+        """Whether this is a cut, or the background has lately moved in ways that cannot be cancelled."""
+        usual = noise if self._usual_noise is None else self._usual_noise
+        cut = noise > max(_CUT_RISE * usual, _CUT_FLOOR * contrast) and (camera.moved or camera.lost)
+        self._usual_noise = min(usual + (0.5 if noise > usual else 0.1) * (noise - usual), _MAX_NOISE)
+        covered = self.cov = (cv2.resize(change[1::2, 1::2], (8, 6), interpolation=cv2.INTER_AREA) > 0.02).mean()
+        adrift = camera.lost or noise > _MAX_NOISE or covered > (_COVER_MOVED if camera.moved else _COVER_STILL)
+        self._unrest = 0.8 * self._unrest + adrift
+        self.cut = cut
+        return bool(cut or self._unrest > _MAX_UNREST)
 
-def _lit_like(picture: Pixels, model: Pixels) -> Pixels:
-    return cv2.convertScaleAbs(picture, alpha=(cv2.mean(model)[0] + 1) / (cv2.mean(picture)[0] + 1))
+    def _shrink(self, frame: Frame) -> list[Pixels]:
+        pyramid = [cv2.GaussianBlur(cv2.resize(frame.grey, self._size, interpolation=cv2.INTER_LINEAR), (3, 3), 0)]
+        while len(pyramid) < LEVELS:
+            pyramid.append(cv2.pyrDown(pyramid[-1]))
+        return pyramid

@@ -65,9 +65,8 @@ def make_frame(image: Pixels, stamp: float, restart: bool = False) -> Frame:
     """Shrink an 8-bit grey or BGR image. The frame shares no memory with it."""
     _check(image)
     height, width = image.shape[:2]
-    scale = min(1.0, math.sqrt(FRAME_AREA / (width * height)))
-    size = (max(round(width * scale), 1), max(round(height * scale), 1))
-    if scale <= 0.5:
+    size = frame_size(width, height)
+    if width * height >= 4 * FRAME_AREA:
         # Averaging is only fast for a factor of exactly two.
         doubled = (2 * size[0], 2 * size[1])
         if doubled != (width, height):
@@ -84,6 +83,14 @@ def _check(image: Pixels) -> None:
         raise InputError(f"an image must be a NumPy array, not {type(image).__name__}")
     if image.dtype != np.uint8 or image.ndim < 2 or image.shape[2:] not in ((), (1,), (3,)):
         raise InputError(f"an image must be 8-bit grey or BGR, not {image.dtype} of shape {image.shape}")
-    height, width = image.shape[:2]
+    check_size(image.shape[1], image.shape[0])
+
+
+def frame_size(width: int, height: int) -> tuple[int, int]:
+    scale = min(1.0, math.sqrt(FRAME_AREA / (width * height)))
+    return max(round(width * scale), 1), max(round(height * scale), 1)
+
+
+def check_size(width: int, height: int) -> None:
     if not 0 < width * height <= MAX_PIXELS:
         raise InputError(f"an image must have 1 to {MAX_PIXELS} pixels, not {width}x{height}")

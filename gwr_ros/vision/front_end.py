@@ -1,10 +1,16 @@
 """From frames to percepts. Nothing here learns."""
 
+from dataclasses import replace
+
+import numpy as np
+
 from gwr_ros.vision.cells import describe
 from gwr_ros.vision.finder import ActorFinder, Sighting
 from gwr_ros.vision.frames import Frame
 from gwr_ros.vision.glimpse import Glimpser
 from gwr_ros.vision.percept import Box, Percept
+
+_MIN_CLEARNESS = 0.3
 
 
 class FrontEnd:
@@ -25,19 +31,13 @@ class FrontEnd:
         sighting = finder.find(frame)
         if sighting is None:
             return Percept(frame.stamp)
+        box, roi = (_box(sighting, frame, *size) for size in (frame.grey.shape[::-1], frame.source_size))
+        percept = Percept(frame.stamp, box=box, roi=roi, moving=sighting.moving, fresh=sighting.fresh)
+        if sighting.clearness < _MIN_CLEARNESS:
+            return percept
         glimpse = self._glimpser.look(previous.grey, frame.grey, sighting)
-        pose_cells, motion_cells = describe(glimpse)
-        return Percept(
-            frame.stamp,
-            box=_box(sighting, frame, frame.grey.shape[1], frame.grey.shape[0]),
-            roi=_box(sighting, frame, *frame.source_size),
-            moving=sighting.moving,
-            fresh=sighting.fresh,
-            pose_cells=pose_cells,
-            motion_cells=motion_cells,
-            pose=glimpse.picture,
-            flow=glimpse.flow,
-        )
+        pose, motion = (cells * np.float32(sighting.clearness) for cells in describe(glimpse))
+        return replace(percept, pose_cells=pose, motion_cells=motion, pose=glimpse.picture, flow=glimpse.flow)
 
 
 def _size(frame: Frame) -> tuple[int, ...]:

@@ -10,8 +10,7 @@ from gwr_ros.vision.finder import Sighting
 
 SIDE = 48
 _CONTRAST = 45
-_SMOOTHING = 0.0
-_NOISE_SMOOTHING = 0.0
+_NOISE_SMOOTHING = 0.1
 
 
 @dataclass(frozen=True)
@@ -42,7 +41,7 @@ class Glimpser:
         mean, deviation = (float(value[0, 0]) for value in cv2.meanStdDev(picture))
         gain = _CONTRAST / (deviation + 2)
         offset = 128 - gain * mean
-        blur = _SMOOTHING + _NOISE_SMOOTHING * sighting.noise * gain * zoom
+        blur = _NOISE_SMOOTHING * sighting.noise * gain * zoom
         picture = _relight(picture, gain, offset, blur)
         earlier_light = gain * sighting.gain, gain * sighting.offset + offset, blur
         before = followed = _relight(_cut(previous, back @ here), *earlier_light)

@@ -30,7 +30,8 @@ class Percept:
 
     @property
     def attended(self) -> bool:
-        return self.box is not None
+        """Whether there is something to learn from: an actor who is hidden for a moment has a box, but no cells."""
+        return self.pose_cells is not None
 
     def slim(self) -> "Percept":
         """Without the pictures, which the default hierarchy does not read."""

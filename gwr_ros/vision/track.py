@@ -6,13 +6,16 @@ import numpy as np
 
 from gwr_ros.arrays import Array
 from gwr_ros.kernel import kernel
+from gwr_ros.vision.blobs import MASS, VAR_X, VAR_Y, X, Y, pool
 
-MASS, X, Y, VAR_X, VAR_Y, TIME = range(6)
-"""The columns of a blob; a track's sightings have a time too."""
+TIME = 5
+"""A sighting is a blob with one more column: its time in frames, 0 being now."""
 _MEMORY = 30
 _DECAY = 0.93
 _SPEED_DECAY = 0.8
-_MASS_POWER = 1.0
+_MASS_POWER = 0.5
+_RIM = 0.07
+_LEAP = 0.6
 
 
 class Track:
@@ -34,7 +37,7 @@ class Track:
     @property
     def vanished(self) -> bool:
         """Whether it went from its greatest motion to none at once, as people only do at a cut."""
-        return self.still_for > 0 and bool(self._seen[0, MASS] > 0.8 * self.mass)
+        return self.still_for > 0 and bool(self._seen[0, MASS] > (0.4 if self._parting_speed else 0.8) * self.mass)
 
     def bounds(self) -> Array:
         """Left, top, right and bottom."""
@@ -45,23 +48,28 @@ class Track:
         """The free pixels between this track and each blob; negative where they overlap."""
         return _gaps(blobs, self.x, self.y, self.spread_x, self.spread_y)
 
+    def in_view(self, width: int) -> float:
+        """From 1 down to 0 as a traveller's centre nears the side of the view."""
+        return min(max(min(self.x, width - self.x) / (self.size + 1e-6), 0.0), 1.0) if self.travels else 1.0
+
     def has_left(self, height: int, width: int) -> bool:
+        """Whether it is out of view, or was last seen at an edge."""
+        if not self.still_for:
+            return False
         if not (0 <= self.x < width and 0 <= self.y < height):
-            return self.still_for > 0
-        last = self._seen[0]
-        margin = 2 * math.sqrt(last[VAR_X]) + 4 + 2 * abs(self._parting_speed)
-        at_edge = last[X] < margin if self._parting_speed < 0 else last[X] > width - margin
-        return self.still_for > 1 and abs(self._parting_speed) > 0.03 * self.size and bool(at_edge)
+            return True
+        x, y = self._seen[0, X], self._seen[0, Y]
+        ahead = x + math.copysign(2 * math.sqrt(self._seen[0, VAR_X]), self._parting_speed) + 2 * self._parting_speed
+        walked_out = abs(self._parting_speed) > 0.03 * self.size and not 4 < ahead < width - 4
+        return self.still_for > 1 and bool(
+            walked_out or min(x / width, 1 - x / width, y / height, 1 - y / height) < _RIM
+        )
 
     def advance(self, warp: Array, steps: float) -> None:
         """Move on by `steps` frames, in which the camera moved by `warp`."""
         _carry(self._seen, warp, steps)
         self.x, self.y = warp @ (self.x + self.speed * steps, self.y, 1.0)
         self.age += 1
-
-    def coast(self) -> None:
-        """Keep going while hidden."""
-        self.still_for = 0
 
     def observe(self, blob: Array) -> None:
         if blob[MASS] <= 0.03 * self.mass:
@@ -72,6 +80,9 @@ class Track:
             # Where it stopped is where it sets off from, whatever its speed was before.
             self._seen[:, X] -= self._parting_speed * self._seen[:, TIME]
             self._seen[:, X] += self._parting_speed * self._seen[0, TIME]
+        elif self.sightings > 4 and self.travels and abs(blob[X] - self.x) > _LEAP * self.size:
+            # Lost frames or a cut: the path is moved, since a bend in it would pass for width.
+            self._seen[:, X] += blob[X] - self.x
         self._seen[1:] = self._seen[:-1]
         self._seen[0, :TIME], self._seen[0, TIME] = blob, 0
         self.sightings += 1
@@ -80,21 +91,6 @@ class Track:
             self._seen, _DECAY, _SPEED_DECAY, _MASS_POWER
         )
         self._parting_speed = self.speed
-
-
-@kernel
-def pool(blobs: Array) -> Array:
-    """Several blobs as one."""
-    pooled = np.zeros(5)
-    for i in range(len(blobs)):
-        pooled[MASS] += blobs[i, MASS]
-    for axis in (X, Y):
-        for i in range(len(blobs)):
-            pooled[axis] += blobs[i, MASS] * blobs[i, axis] / pooled[MASS]
-        for i in range(len(blobs)):
-            spread = blobs[i, axis + 2] + (blobs[i, axis] - pooled[axis]) ** 2
-            pooled[axis + 2] += blobs[i, MASS] * spread / pooled[MASS]
-    return pooled
 
 
 @kernel
@@ -137,7 +133,8 @@ def _travel_speed(seen: Array, decay: float) -> float:
     var_t, var_x, covariance = tt / n - (t / n) ** 2, xx / n - (x / n) ** 2, tx / n - t * x / n / n
     steadiness = covariance**2 / (var_t * var_x + 1e-6)
     uprightness = math.sqrt(tall / (wide + 1e-6))
-    belief = min(max((steadiness - 0.6) / 0.25, 0.0), 1.0) * min(max((uprightness - 1.0) / 0.4, 0.0), 1.0)
+    way = math.sqrt(max(var_x, 0.0) * n / (wide + tall + 1e-6))
+    belief = min(max((steadiness - 0.6) / 0.25, 0.0), 1.0) * min(max((uprightness - 1) / 0.4, way - 0.5, 0.0), 1.0)
     return belief * covariance / (var_t + 1e-3)
 
 

@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     from gwr_ros.pipeline import Pipeline
     from gwr_ros.storage.autosave import Autosave
 
+    Learner = tuple[Pipeline, list[Autosave]]
+
 
 @click.command(epilog=options.SOURCE_HELP)
 @options.sources_argument
@@ -46,7 +48,8 @@ def command(
     frames = 0
     with ExitStack() as stack:
         stack.enter_context(announcing_compiles(partial(click.echo, err=True)))
-        pipeline, autosaves = _open_model(stack, model, holds_features(clips), assignments, stop)
+        open_model = _open_for_features if holds_features(clips) else _open_for_images
+        pipeline, autosaves = open_model(stack, model, assignments, stop)
         before = dict(pipeline.recognizer.labels)
         untaught = {clip.name: clip.label for clip in clips if clip.label}
         with Progress("Learning", clips, stop) as progress:
@@ -62,32 +65,34 @@ def command(
         click.echo(printable(f"{name} did not teach {missed!r}: nobody was seen acting in it."), err=True)
 
 
-def _open_model(
-    stack: ExitStack, model: Path, features: bool, assignments: Sequence[str], stop: Stop
-) -> tuple["Pipeline", list["Autosave"]]:
-    """Both stores are saved and closed with the stack."""
+def _open_for_features(stack: ExitStack, model: Path, assignments: Sequence[str], stop: Stop) -> "Learner":
     from gwr_ros.pipeline import Pipeline
-    from gwr_ros.storage.autosave import Autosave
-    from gwr_ros.storage.model import StoredRecognizer, memory_folder
+    from gwr_ros.recognition.features import FeatureSettings, warm_up
+    from gwr_ros.storage.model import StoredRecognizer
 
-    if features:
-        from gwr_ros.recognition.features import FeatureSettings
+    (overrides,) = options.parse_settings(assignments, FeatureSettings)
+    stop.defer()
+    stored = stack.enter_context(StoredRecognizer(model, features=True, **overrides))
+    stop.unless_stopped(warm_up)
+    return Pipeline(stored.recognizer), [stored.autosave]
 
-        (overrides,) = options.parse_settings(assignments, FeatureSettings)
-        stop.defer()
-        stored = stack.enter_context(StoredRecognizer(model, features=True, **overrides))
-        return Pipeline(stored.recognizer), [stored.autosave]
 
+def _open_for_images(stack: ExitStack, model: Path, assignments: Sequence[str], stop: Stop) -> "Learner":
     from gwr_ros.memory.episodic_memory import EpisodicMemory
     from gwr_ros.memory.settings import MemorySettings
+    from gwr_ros.pipeline import Pipeline
+    from gwr_ros.recognition.recognizer import warm_up
     from gwr_ros.recognition.settings import RecognizerSettings
     from gwr_ros.sources.teaching import TeachingSettings
+    from gwr_ros.storage.autosave import Autosave
+    from gwr_ros.storage.model import StoredRecognizer, memory_folder
 
     groups = RecognizerSettings, MemorySettings, TeachingSettings
     overrides, memory_overrides, teaching = options.parse_settings(assignments, *groups)
     stop.defer()
     stored = stack.enter_context(StoredRecognizer(model, **overrides))
     memory = stack.enter_context(EpisodicMemory(memory_folder(model), **memory_overrides))
+    stop.unless_stopped(warm_up)
     return Pipeline(stored.recognizer, memory, **teaching), [stored.autosave, Autosave(memory, memory.save)]
 
 

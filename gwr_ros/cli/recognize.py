@@ -56,7 +56,6 @@ def command(
     pipeline = _open_model(model, holds_features(clips), assignments)
     describe = result_json if as_json else result_line
     windowless = dict.fromkeys(clip.name for clip in clips)
-    stop.defer()
     with ExitStack() as stack:
         stack.enter_context(announcing_compiles(partial(click.echo, err=True)))
         recorders = []
@@ -70,6 +69,7 @@ def command(
             for recorder in recorders:
                 recorder(outcome)
             if outcome.result:
+                stop.defer()  # From the first result on, the outputs are worth completing.
                 windowless.pop(clip.name, None)
                 click.echo(describe(outcome.source, outcome.result))
     progress.conclude()

@@ -3,7 +3,9 @@
 import atexit
 import os
 import signal
+from collections.abc import Callable
 from types import FrameType
+from typing import NoReturn
 
 
 class Stop:
@@ -21,10 +23,22 @@ class Stop:
         """From now on a signal only sets `requested`."""
         self._deferred = True
 
+    def unless_stopped(self, preparation: Callable[[], None]) -> None:
+        """Run something slow that leaves nothing to save, without making a signal wait for it."""
+        deferred, self._deferred = self._deferred, False
+        if self.requested:
+            _exit()
+        preparation()
+        self._deferred = deferred
+
     def _handle(self, number: int, frame: FrameType | None) -> None:
         if not self._deferred:
-            # An exception raised inside numba's compiler or an import would end in a traceback.
-            os.write(2, b"Stopped before anything was changed.\n")
-            atexit._run_exitfuncs()  # Removes temporary files.
-            os._exit(0)
+            _exit()
         self.requested = True
+
+
+def _exit() -> NoReturn:
+    # An exception raised inside numba's compiler or an import would end in a traceback.
+    os.write(2, b"Stopped before the work began.\n")
+    atexit._run_exitfuncs()  # Removes temporary files.
+    os._exit(0)

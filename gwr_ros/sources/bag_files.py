@@ -91,6 +91,10 @@ def _take_idle(identity: tuple[int, ...] = ()) -> _OpenFile | None:
 
 
 def _open(path: Path, identity: tuple[int, ...]) -> _OpenFile:
+    journal = Path(f"{path}-wal")
+    if journal.exists() and journal.stat().st_size:
+        # rosbags would leave out the messages that are still in the journal.
+        raise InputError("its recording has not ended properly; once it has stopped, run `sqlite3 FILE VACUUM`")
     with ExitStack() as stack:
         if path.suffix == ".zstd":
             unpacked = Path(stack.enter_context(TemporaryDirectory()), path.stem)

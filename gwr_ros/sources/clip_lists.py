@@ -2,14 +2,13 @@
 
 import math
 import re
-from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
 from gwr_ros.errors import InputError
 from gwr_ros.labels import clean_label
 from gwr_ros.sources.listing import Entry
-from gwr_ros.sources.tables import SEPARATORS, Row, rows
+from gwr_ros.sources.tables import SEPARATORS, Row, check_decimal_commas, rows
 
 _COLUMNS = ("file", "label", "subject", "start", "end")
 _HEADER_SEARCH_ROWS = 50
@@ -23,7 +22,7 @@ def clip_list_entries(path: Path, text: str) -> list[Entry] | None:
         for _, cells in islice(table, _HEADER_SEARCH_ROWS):
             header = [_column_name(cell) for cell in cells]
             if "file" in header and "label" in header:
-                return _entries(path, header, table)
+                return _entries(path, header, list(table), separator)
     return None
 
 
@@ -32,9 +31,12 @@ def _column_name(cell: str) -> str:
     return re.sub(r"\s*[(\[].*", "", cell).casefold()
 
 
-def _entries(path: Path, header: list[str], table: Iterator[Row]) -> list[Entry]:
+def _entries(path: Path, header: list[str], table: list[Row], separator: str) -> list[Entry]:
     if repeated := [name for name in _COLUMNS if header.count(name) > 1]:
         raise InputError(f"{path} has more than one column named {repeated[0]}")
+    timed = [index for index, name in enumerate(header) if name in ("start", "end")]
+    times = [(line, " ".join(cells[index] for index in timed if index < len(cells))) for line, cells in table]
+    check_decimal_commas(path, times, separator)
     entries = []
     for line, cells in table:
         place = f"{path}, line {line}"

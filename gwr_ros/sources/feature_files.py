@@ -9,7 +9,7 @@ import numpy as np
 
 from gwr_ros.arrays import Array
 from gwr_ros.errors import InputError
-from gwr_ros.sources.tables import read_text, rows
+from gwr_ros.sources.tables import check_decimal_commas, read_text, rows
 
 MAX_VALUES = 2**28
 _SEPARATORS = (";", "\t", "|", ",", " ")
@@ -75,6 +75,7 @@ def _read_table(path: Path) -> tuple[Array, list[str]]:
     separator = max(_SEPARATORS, key=lambda candidate: _numeric_rows(path, text, candidate))
     vectors: list[Array] = []
     header: list[str] = []
+    written: list[tuple[int, str]] = []
     for line, cells in rows(path, text, separator):
         while not cells[-1]:
             cells.pop()
@@ -88,6 +89,8 @@ def _read_table(path: Path) -> tuple[Array, list[str]]:
         if vectors and len(vector) != len(vectors[0]):
             raise InputError(f"{path}, line {line}: {len(vector)} values, but the rows above have {len(vectors[0])}")
         vectors.append(vector)
+        written.append((line, " ".join(cells)))
+    check_decimal_commas(path, written, separator)
     if not vectors:
         raise InputError(f"{path} is neither a clip list (with the columns file and label) nor rows of numbers")
     table = np.array(vectors)

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -9,6 +10,7 @@ from gwr_ros.errors import InputError
 
 SEPARATORS = (",", ";", "\t", "|")
 MAX_TABLE_BYTES = 256 * 2**20
+_THOUSANDS = re.compile(r"(?<![\d.,])[1-9]\d{0,2},\d{3}(?![\d.,])")
 Row = tuple[int, list[str]]
 """A line number and the trimmed cells."""
 
@@ -39,3 +41,11 @@ def rows(path: Path, text: str, separator: str) -> Iterator[Row]:
                 yield reader.line_num, cells
     except csv.Error as error:
         raise InputError(f"{path}, line {reader.line_num}: {error}") from None
+
+
+def check_decimal_commas(path: Path, numbers: list[tuple[int, str]], separator: str) -> None:
+    """Refuse 1,250 where the file suggests that it may group thousands. `numbers` are those of each line."""
+    if separator == "," or any("." in text for _, text in numbers):
+        for line, text in numbers:
+            if "," in text and (doubtful := _THOUSANDS.search(text)):
+                raise InputError(f"{path}, line {line}: {doubtful[0]} is ambiguous; use a decimal point and no commas")

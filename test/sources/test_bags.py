@@ -1,4 +1,6 @@
 import shutil
+import sqlite3
+from contextlib import closing
 
 import numpy as np
 import pytest
@@ -78,6 +80,18 @@ def test_a_cut_bag_is_named(tmp_path, storage):
     file.write_bytes(file.read_bytes()[:9000])
     with pytest.raises(InputError, match=f"cannot read the bag .*{file.name}"):
         clip_of(file)
+
+
+def test_a_bag_with_messages_left_in_its_journal_is_refused(tmp_path):
+    bag = write_bag(tmp_path / "bag", camera(3))
+    with closing(sqlite3.connect(bag / "bag.db3", isolation_level=None)) as recorder:
+        recorder.execute("PRAGMA journal_mode = WAL")
+        recorder.execute(
+            "INSERT INTO messages (topic_id, timestamp, data) SELECT 1, timestamp + 1e9, data FROM messages"
+        )
+        with pytest.raises(InputError, match="has not ended"):
+            clip_of(bag)
+    assert len(list(clip_of(bag).events())) == 6
 
 
 def test_raw_and_compressed_are_one_camera(tmp_path):

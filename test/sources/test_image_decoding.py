@@ -14,6 +14,7 @@ from gwr_ros.sources import open_clips
 from gwr_ros.sources.images import decode_compressed, decode_image, image_values, message_picture
 from gwr_ros.sources.intake import Intake, Shot
 from gwr_ros.sources.synthetic import draw_scene
+from gwr_ros.vision.frames import MAX_PIXELS
 
 SCENE = draw_scene("wave", "average", 0.0, (64, 48))
 GREY = cv2.cvtColor(SCENE, cv2.COLOR_BGR2GRAY)
@@ -191,7 +192,7 @@ def test_an_oversized_image_is_refused_before_it_is_decoded(side):
     messages = compressed(huge_png(side)), raw("mono8", side, side, side, bytes(8))
     tracemalloc.start()
     for message in messages:
-        with pytest.raises(InputError, match="above the limit"):
+        with pytest.raises(InputError, match=str(MAX_PIXELS)):
             message_picture(message).frame(0.0, True)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()

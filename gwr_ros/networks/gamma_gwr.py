@@ -17,7 +17,7 @@ from gwr_ros.networks.gwr_learning import Rule, learn_samples, remove_all, run_s
 from gwr_ros.networks.gwr_matching import scan_all
 from gwr_ros.networks.gwr_neurons import ALIVE, SIZE, allocate, neurons_state, restore, with_labels
 from gwr_ros.networks.gwr_settings import GwrSettings, paper_alphas
-from gwr_ros.networks.vectors import as_rows
+from gwr_ros.networks.vectors import as_rows, require_finite
 from gwr_ros.networks.vocabulary import UNLABELLED, Vocabulary
 
 Labels = str | Sequence[str | None] | None
@@ -132,9 +132,9 @@ class GammaGWR:
         """Eq. 8 from each sample [x, C_1..C_K] to each row, as (samples, size); infinite at holes."""
         rows, neurons, size = self._sample_rows(samples), self._neurons, self.size
         if len(rows) < _PRODUCT_FROM:
-            scanned = np.empty((len(rows), len(neurons.vacancy)), np.float32)
-            scan_all(neurons, rows, scanned)
-            return scanned[:, :size]
+            scanned = np.empty((len(rows), size), np.float32)
+            scan_all(neurons.weights, neurons.alphas, neurons.vacancy, rows, scanned)
+            return scanned
         weights, scaled = neurons.weights[:size], rows * neurons.alphas
         distances: Floats = (-2 * scaled) @ weights.T
         distances += np.square(weights) @ neurons.alphas + neurons.vacancy[:size]
@@ -152,7 +152,8 @@ class GammaGWR:
 
         `distances`, if the caller has just got them for these samples, spare the scans.
         """
-        rows = as_rows(self._sample_rows(samples), None)
+        rows = self._sample_rows(samples)
+        require_finite(rows)
         if distances is not None and distances.shape != (len(rows), self.size):
             raise InputError(f"distances must have the shape {(len(rows), self.size)}, not {distances.shape}")
         known = _NO_DISTANCES if distances is None else np.ascontiguousarray(distances, np.float32)
@@ -211,8 +212,9 @@ class GammaGWR:
         return np.ascontiguousarray(samples, np.float32).reshape(len(samples), len(self._neurons.alphas))
 
     def _number(self, labels: Labels, count: int) -> Array:
-        if not isinstance(labels, Sequence | np.ndarray) or isinstance(labels, str):
-            numbers = np.full(count, self.vocabulary.add(labels if count else None), np.int64)
+        if labels is None or isinstance(labels, str) or not hasattr(labels, "__len__"):
+            numbers = np.empty(count, np.int64)
+            numbers.fill(self.vocabulary.add(labels if count else None))  # type: ignore[arg-type]
         elif len(labels) == count:
             numbers = self.vocabulary.add_all(labels)
         else:

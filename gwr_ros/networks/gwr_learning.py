@@ -71,10 +71,10 @@ def _remove(neurons: Neurons, neuron: int) -> None:
 
 @inlined
 def _least_useful(neurons: Neurons, label: int) -> int:
-    """The neuron with the fewest wins for its age, among those that a sample with this label may replace.
+    """The neuron that a sample with this label may replace in a full network, if any.
 
-    Those are the unlabelled ones. Without any, a labelled sample takes from the label that has the most
-    neurons, until it has as many itself; so labels converge on equal shares and none loses its last neuron.
+    First comes the unlabelled one with the fewest wins for its age. Without any, a labelled sample takes from
+    the label that has the most neurons, until it has as many itself; so none loses its last neuron.
     """
     tally = neurons.tally
     for other in range(len(tally)):
@@ -83,14 +83,17 @@ def _least_useful(neurons: Neurons, label: int) -> int:
         tally[neurons.owners[neuron] + 1] += 1
     donor = UNLABELLED
     if label != UNLABELLED and tally[0] == 0:
-        donor, most = label, tally[label + 1] + 1
+        most = tally[label + 1] + 1
         for other in range(len(neurons.shown)):
             if tally[other + 1] > most:
                 donor, most = other, tally[other + 1]
     victim, least = NO_NEURON, np.inf
     for neuron in range(len(neurons.owners)):
         if neurons.owners[neuron] == donor:
-            usefulness = (neurons.wins[neuron] + 1) / (neurons.counters[CLOCK] - neurons.born[neuron] + 1)
+            wins, born = neurons.wins[neuron], neurons.born[neuron]
+            # A lesson is worth no less for being old, so ties are scattered evenly over the times of birth.
+            scattered = wins + (born * 40503 & 0xFFFF) / 0x10000
+            usefulness = (wins + 1) / (neurons.counters[CLOCK] - born + 1) if donor == UNLABELLED else scattered
             if usefulness < least:
                 victim, least = neuron, usefulness
     return victim
@@ -151,6 +154,13 @@ def learn(neurons: Neurons, rule: Rule, sample: Floats, label: int, best: int) -
         new = _grow(neurons, rule, sample, label, best, second)
     if starting:
         return new
+    if new == NO_NEURON and mistaken and rule.protect_labelled:
+        # Without room for a correction, the label's own nearest neuron learns, and the winner keeps its label.
+        for neuron in range(neurons.counters[SIZE]):
+            neurons.distances[neuron] = neurons.distances[neuron] if owners[neuron] == label else np.inf
+        own = nearest(neurons)
+        if own != NO_NEURON:
+            best, second = own, best
     if new == NO_NEURON:
         connect(neurons, best, second)
         if label != UNLABELLED:

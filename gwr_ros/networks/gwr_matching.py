@@ -86,6 +86,14 @@ def advance_all(samples: Floats, sources: Floats, dimension: int, beta: np.float
 
 
 @kernel
-def scan_all(neurons: Neurons, samples: Floats, distances: Floats) -> None:
-    for i in range(len(samples)):
-        scan(neurons, samples[i], distances[i])
+def scan_all(weights: Floats, alphas: Floats, vacancy: Floats, samples: Floats, distances: Floats) -> None:
+    """Fill `distances` (samples, rows), reading the weights once for every two samples."""
+    for pair in range((len(samples) + 1) // 2):
+        one, other = 2 * pair, min(2 * pair + 1, len(samples) - 1)
+        for neuron in range(distances.shape[1]):
+            to_one = to_other = np.float32(0)
+            for j in range(len(alphas)):
+                d0, d1 = samples[one, j] - weights[neuron, j], samples[other, j] - weights[neuron, j]
+                to_one += alphas[j] * d0 * d0
+                to_other += alphas[j] * d1 * d1
+            distances[one, neuron], distances[other, neuron] = to_one + vacancy[neuron], to_other + vacancy[neuron]

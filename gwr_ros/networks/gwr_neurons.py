@@ -9,7 +9,8 @@ from gwr_ros.errors import InputError, ModelError
 from gwr_ros.labels import MAX_LABELS
 from gwr_ros.networks.vocabulary import UNLABELLED
 
-MAX_WEIGHTS = 2**30
+MAX_WEIGHTS = 200_000_000
+"""A full network of this many can still be saved."""
 LANES = 16
 """The narrow scan runs over whole groups of this many neurons."""
 NARROW = 128

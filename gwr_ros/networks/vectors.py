@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 
-from gwr_ros.arrays import Floats
+from gwr_ros.arrays import Array, Floats
 from gwr_ros.errors import InputError
 
 MAX_DIMENSION = 2**16
@@ -28,7 +28,16 @@ def as_rows(values: ArrayLike, dimension: int | None, *, single: bool = False, d
         raise InputError(f"a sample must have 1 to {MAX_DIMENSION} values, not {rows.shape[1]}")
     if dimension not in (None, rows.shape[1]):
         raise InputError(f"this model takes samples of {dimension} values, not {rows.shape[1]}")
-    if len(rows) and not -MAX_MAGNITUDE <= float(rows.min()) <= float(rows.max()) <= MAX_MAGNITUDE:
-        raise InputError(f"a sample's values must be finite and within {MAX_MAGNITUDE:g} of zero")
+    require_finite(rows)
     # Read-only input would make numba compile every kernel a second time.
     return rows.astype(dtype, order="C", copy=not rows.flags.writeable)
+
+
+def require_finite(rows: Array) -> None:
+    """Also refuses values so large that their distances would not be."""
+    values = rows.reshape(-1)
+    if (
+        values.size
+        and not -MAX_MAGNITUDE <= values.item(values.argmin()) <= values.item(values.argmax()) <= MAX_MAGNITUDE
+    ):
+        raise InputError(f"a sample's values must be finite and within {MAX_MAGNITUDE:g} of zero")

@@ -175,3 +175,14 @@ def test_invariants_and_round_trip(variant, seed, scale, pause):
     assert all(
         alive[one] and alive[other] and 0 <= age <= variant.max_age for (one, other), age in network.edges.items()
     )
+
+
+def test_a_full_network_keeps_early_lessons_and_each_labels_neurons():
+    network = GammaGWR(depth=0, max_neurons=40)
+    network.learn_many(np.arange(40)[:, None], "long lesson")
+    network.learn_many(100 + np.arange(20)[:, None], "other")
+    kept = network.weights[network.owners == 0].ravel()
+    assert np.histogram(kept, 4, (0, 40))[0].min() >= 3
+    owners = network.owners.copy()
+    network.learn_many(np.tile(kept, 20)[:, None] + 0.1, "other")
+    np.testing.assert_array_equal(network.owners, owners)

@@ -1,0 +1,55 @@
+// Says what is running, and in plain words what is not.
+
+import { on } from "./connection.js";
+import { byId, sentence, setText } from "./dom.js";
+
+const PARTS = { camera: "Camera", recognizer: "Recognizer", memory: "Memory" };
+const OFFLINE = {
+  gone: ["The viewer is gone", "This page connects again as soon as the viewer is back."],
+  full: ["Too many pages are open", "Close one, and this one takes its place."],
+  hidden: ["Connecting…", ""],
+};
+
+function outage({ camera, recognizer }) {
+  if (recognizer.state === "waiting") return ["Looking for the recognizer…", ""];
+  if (recognizer.state === "gone") {
+    return ["The recognizer is not running", "Start it in the viewer's namespace, and this page carries on."];
+  }
+  if (recognizer.state !== "ok") {
+    return [`The recognizer is ${recognizer.state}`, sentence(recognizer.problem || "activate it to go on")];
+  }
+  if (camera.state === "waiting") return ["Waiting for the camera…", ""];
+  if (camera.state === "gone") return ["No picture from the camera", sentence(recognizer.problem || "check the camera")];
+  return null;
+}
+
+function showOutage(texts) {
+  byId("outage").hidden = !texts;
+  setText(byId("outage-title"), texts?.[0] ?? "");
+  setText(byId("outage-detail"), texts?.[1] ?? "");
+}
+
+function showPart(name, state) {
+  const isFine = state === "ok" || state === "waiting";
+  byId(`part-${name}`).dataset.state = isFine ? state : "gone";
+  setText(byId(`part-${name}`), isFine ? PARTS[name] : `${PARTS[name]} ${state}`);
+}
+
+function showProblems(problems) {
+  const text = problems.filter(Boolean).map(sentence).join("\n");
+  byId("problems").hidden = !text;
+  setText(byId("problems"), text);
+}
+
+on("health", (health) => {
+  const texts = outage(health);
+  showOutage(texts);
+  for (const name in PARTS) showPart(name, health[name].state);
+  showProblems([!texts && health.recognizer.problem, health.memory.problem]);
+});
+
+on("offline", (cause) => {
+  showOutage(OFFLINE[cause]);
+  for (const name in PARTS) showPart(name, "waiting");
+  showProblems([]);
+});

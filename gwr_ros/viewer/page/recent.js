@@ -1,0 +1,32 @@
+// The last seconds of frames, each with what was made of it.
+
+import { latest, on } from "./connection.js";
+
+const KEPT_SECONDS = 20;
+
+/** Frames, oldest first, with `result` (null while a new clip has none) and `state`. */
+export const recent = [];
+/** How often time has started over. */
+export let passes = 0;
+let clipStart = -Infinity;
+
+export const sameClip = (one, other) => one.clip === other.clip && one.source === other.source;
+
+on("frame", (frame) => {
+  const previous = recent.at(-1);
+  if (previous && frame.stamp < previous.stamp) {
+    // Time started over, so the old stamps would name other frames.
+    recent.length = 0;
+    passes++;
+    delete latest.result;
+    clipStart = -Infinity;
+  } else if (previous && !sameClip(previous, frame)) {
+    clipStart = frame.stamp;
+  }
+  frame.result = latest.result?.stamp >= clipStart ? latest.result : null;
+  frame.state = frame.taught ? "teaching" : (frame.result?.state ?? "looking");
+  recent.push(frame);
+  while (recent[0].stamp < frame.stamp - KEPT_SECONDS) recent.shift();
+});
+
+on("offline", () => (recent.length = 0));

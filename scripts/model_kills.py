@@ -18,7 +18,7 @@ from gwr_ros.storage.array_store import ArrayStore
 from gwr_ros.storage.model import load_recognizer, memory_folder, recognizer_folder
 from gwr_ros.threads import limit_threads
 
-LONGEST_LIFE = 5.0
+SAVE_SECONDS, LIFE_SECONDS = 0.02, 4.0
 PATIENCE = 120.0
 LESSONS_TIMED = 20
 
@@ -41,12 +41,13 @@ class Victim:
     def kill(self, writer: "subprocess.Popen[str]") -> None:
         born = time.time()
         try:
-            if self._kills % 2:
+            # One kill in four may strike while the writer starts; the others wait for it to begin a save.
+            if self._kills % 4:
                 store = random.choice([recognizer_folder, recognizer_folder, memory_folder])(self.model)
                 self.wait(lambda: writer.poll() is not None or _saving(store, born))
-                time.sleep(random.uniform(0, 0.01))
-            else:
-                self.wait(lambda: writer.poll() is not None, random.uniform(0, LONGEST_LIFE))
+            self.wait(
+                lambda: writer.poll() is not None, random.uniform(0, SAVE_SECONDS if self._kills % 2 else LIFE_SECONDS)
+            )
         finally:
             writer.kill()
         assert writer.wait() == -9, "the writer ended by itself"

@@ -12,5 +12,7 @@ float64 frame_rate
 # Seconds from receiving a frame to publishing its label: the median and the worst of the last second.
 float64 latency
 float64 worst_latency
+# All of them.
+float32[] latencies
 # What is wrong, as in the diagnostics; empty if nothing is.
 string problem

@@ -18,8 +18,9 @@ from rclpy.signals import SignalHandlerOptions
 from std_msgs.msg import Header
 
 from gwr_ros.nodes.messages import image_message, time_message
+from gwr_ros.nodes.process import keep_discovery_local
 
-PATIENCE = 40
+PATIENCE = 120
 """Long enough for a first compile on a loaded machine."""
 
 
@@ -74,16 +75,15 @@ class Ros:
     """A context manager. `home` becomes the children's ROS_HOME."""
 
     def __init__(self, home):
+        keep_discovery_local()
         self.home = Path(home)
         self.children = []
         self._clients = {}
+        self.environment = {**os.environ, "ROS_HOME": str(self.home)}
 
     def __enter__(self):
         domain, self._lock = _free_domain()
-        os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
-        if os.environ.get("ROS_DISTRO") == "humble":
-            os.environ["ROS_LOCALHOST_ONLY"] = "1"
-        self.environment = {**os.environ, "ROS_DOMAIN_ID": str(domain), "ROS_HOME": str(self.home)}
+        self.environment["ROS_DOMAIN_ID"] = str(domain)
         self._context = rclpy.Context()
         quiet = ["probe", "--ros-args", "--disable-external-lib-logs"]
         rclpy.init(args=quiet, context=self._context, domain_id=domain, signal_handler_options=SignalHandlerOptions.NO)

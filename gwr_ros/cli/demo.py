@@ -1,6 +1,5 @@
 """`gwr demo`"""
 
-import os
 import sys
 from contextlib import ExitStack
 from typing import Any
@@ -38,9 +37,9 @@ def command(
     """
     from tempfile import TemporaryDirectory
 
-    from gwr_ros.nodes.process import ros_home, ros_process
+    from gwr_ros.nodes.process import keep_discovery_local, ros_home, ros_process
 
-    _keep_discovery_local()
+    keep_discovery_local()
     with ExitStack() as stack:
         if model is None:
             model = str(ros_home() / "gwr_demo") if source else stack.enter_context(TemporaryDirectory(prefix="gwr_"))
@@ -56,7 +55,7 @@ def command(
         clips = open_clips([source], topic=topic) if source else synthetic_clips(set_rate)
         process.add("episodic_memory", model=model)
         process.add("recognizer", model=model)
-        viewer = process.add("viewer", port=port)
+        viewer = process.add("viewer", port=port, synthetic=not source)
         process.add("demo", not source, click.echo)
         player = process.add("player", clips, loop=True)
 
@@ -67,10 +66,3 @@ def command(
                 click.launch(viewer.url)
 
         process.run(duration, announce)
-
-
-def _keep_discovery_local() -> None:
-    os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
-    os.environ.pop("ROS_STATIC_PEERS", None)
-    if os.environ.get("ROS_DISTRO") == "humble":
-        os.environ["ROS_LOCALHOST_ONLY"] = "1"

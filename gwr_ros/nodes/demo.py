@@ -12,28 +12,29 @@ from gwr_ros.errors import GwrError
 from gwr_ros.msg import ActionLabel
 from gwr_ros.sources import Clip
 from gwr_ros.sources.stamps import clip_name, to_seconds
-from gwr_ros.sources.synthetic import ACTIONS, BUILDS, EMPTY, actor_clip
+from gwr_ros.sources.synthetic import BUILDS, EMPTY, actor_clip
 from gwr_ros.srv import Recall
 
 TAUGHT = ("wave", "jumping jacks", "squat")
 TEACHER = "average"
 LESSON_RATE = 3.0
+_ROUND = {"wave": 3, "bow": 6, "jumping jacks": 3, "punch": 6, "squat": 3, EMPTY: 2}
+"""Seconds of each action. The untaught ones last long enough to be taught from the page."""
 _LESSON = "teaching "
 _STEADY_WINDOWS = 5
 
 
 def synthetic_clips(set_rate: Callable[[float], object]) -> Iterator[Clip]:
-    """One actor teaches, in fast motion. Then others act for ever: each what was taught, and something that was not."""
+    """One actor teaches, in fast motion. Then others take turns for ever."""
     set_rate(LESSON_RATE)
     for action in TAUGHT:
         yield replace(actor_clip(action, TEACHER, seconds=6), name=f"{_LESSON}{action!r} with the {TEACHER} actor")
     set_rate(1.0)
     builds = itertools.cycle(build for build in BUILDS if build != TEACHER)
-    untaught = itertools.cycle(action for action in ACTIONS if action not in TAUGHT)
     for room, build in zip(itertools.cycle(range(3)), builds):
-        for action in (*TAUGHT, next(untaught), EMPTY):
+        for action, seconds in _ROUND.items():
             shown = "an empty room" if action == EMPTY else f"the {build} actor shows {action!r}"
-            yield replace(actor_clip(action, build, seconds=3, room=room, labelled=False), name=shown)
+            yield replace(actor_clip(action, build, seconds, room=room, labelled=False), name=shown)
 
 
 class DemoNode(Node):

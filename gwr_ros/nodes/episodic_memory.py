@@ -9,6 +9,7 @@ from std_msgs.msg import Header
 from std_srvs.srv import Trigger
 
 from gwr_ros import msg, srv
+from gwr_ros.compiling import announcing_compiles
 from gwr_ros.errors import ModelError
 from gwr_ros.labels import clean_label
 from gwr_ros.memory.episodic_memory import EpisodicMemory, warm_up
@@ -17,7 +18,7 @@ from gwr_ros.memory.settings import MemorySettings
 from gwr_ros.nodes.inlet import Delivery, Inlet
 from gwr_ros.nodes.managed import ManagedNode
 from gwr_ros.nodes.messages import episode_message, jpeg_message, optional_seconds, time_message
-from gwr_ros.nodes.problems import ERROR, WARN, Problem, compile_kernels
+from gwr_ros.nodes.problems import ERROR, WARN, Problem
 from gwr_ros.sources.images import decode_image
 from gwr_ros.sources.stamps import to_seconds
 from gwr_ros.storage.autosave import Autosave
@@ -44,7 +45,8 @@ class EpisodicMemoryNode(ManagedNode):
         self._memory = EpisodicMemory(memory_folder(model), must_write=False, **self.parameters.given(MemorySettings))
         self._autosave = Autosave(self._memory, self._memory.save)
         self.parameters.show(self._memory.settings)
-        compile_kernels(warm_up, self.get_logger())
+        with announcing_compiles(self.get_logger().info):
+            warm_up()
 
     def close_store(self) -> None:
         self._memory.close()

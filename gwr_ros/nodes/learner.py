@@ -13,6 +13,7 @@ from rclpy.parameter import Parameter
 from std_msgs.msg import Header, String
 from std_srvs.srv import SetBool, Trigger
 
+from gwr_ros.compiling import announcing_compiles
 from gwr_ros.errors import InputError, ModelError
 from gwr_ros.labels import clean_label
 from gwr_ros.msg import ActionLabel, KnownLabel, LabelSpan, LayerSize, RecognizerStatus
@@ -20,7 +21,7 @@ from gwr_ros.nodes.feed import Feed
 from gwr_ros.nodes.inlet import Delivery, Inlet
 from gwr_ros.nodes.managed import ManagedNode
 from gwr_ros.nodes.messages import result_message, span_message, time_message
-from gwr_ros.nodes.problems import ERROR, WARN, Problem, compile_kernels
+from gwr_ros.nodes.problems import ERROR, WARN, Problem
 from gwr_ros.recognition.results import Result
 from gwr_ros.sources.stamps import to_seconds
 from gwr_ros.sources.teaching import MAX_PENDING_SPANS, LabelSchedule, Span
@@ -68,7 +69,8 @@ class LearnerNode(ManagedNode):
         self._stored = StoredRecognizer(model, features=self.FEATURES, must_write=False, **overrides)
         self.recognizer: Any = self._stored.recognizer
         self.parameters.show(self.recognizer.settings)
-        compile_kernels(self._warm_up, self.get_logger())
+        with announcing_compiles(self.get_logger().info):
+            self._warm_up()
         self.get_logger().info(f"model {model}: {len(self.recognizer.labels)} labels known")
 
     def close_store(self) -> None:
@@ -177,15 +179,16 @@ class LearnerNode(ManagedNode):
         """The figures since the last call, and whether input was dropped meanwhile."""
         before, self._counted = self._counted, (time.monotonic(), self._feed.received, self._frames, self._dropped)
         seconds, received, frames, dropped = (now - then for now, then in zip(self._counted, before, strict=True))
-        latencies, self._latencies = self._latencies or [0.0], []
+        latencies, self._latencies = self._latencies, []
         status = RecognizerStatus(
             learning=self.parameters["learning"],
             teaching=(frames and self._teaching) or "",
             input_topic=self._feed.topic,
             input_rate=received / seconds,
             frame_rate=frames / seconds,
-            latency=statistics.median(latencies),
-            worst_latency=max(latencies),
+            latency=statistics.median(latencies or [0.0]),
+            worst_latency=max(latencies, default=0.0),
+            latencies=latencies,
         )
         return status, dropped > 0
 

@@ -3,7 +3,6 @@
 import threading
 import time
 import traceback
-from collections.abc import Callable
 from typing import Any
 
 from diagnostic_msgs.msg import DiagnosticStatus
@@ -47,22 +46,3 @@ class Incidents:
     def problems(self) -> list[Problem]:
         when, cause = self._latest
         return [(WARN, cause)] if time.monotonic() - when < self.SHOWN_SECONDS else []
-
-
-def compile_kernels(warm_up: Callable[[], None], logger: Any) -> None:
-    """Run `warm_up`, and explain the wait if its kernels are not in numba's cache."""
-    from numba.core import event  # the player needs no numba
-
-    class Announcer(event.Listener):
-        announced = False
-
-        def on_start(self, _: Any) -> None:
-            if not self.announced:
-                self.announced = True
-                logger.info("compiling for this machine, which takes up to half a minute the first time")
-
-        def on_end(self, _: Any) -> None:
-            pass
-
-    with event.install_listener("numba:compile", Announcer()):
-        warm_up()

@@ -26,7 +26,14 @@ def ros_home() -> Path:
     return Path(os.environ.get("ROS_HOME") or "~/.ros").expanduser()
 
 
-def _use_large_shared_memory() -> None:
+def keep_discovery_local() -> None:
+    os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
+    os.environ.pop("ROS_STATIC_PEERS", None)
+    if os.environ.get("ROS_DISTRO") == "humble":
+        os.environ["ROS_LOCALHOST_ONLY"] = "1"
+
+
+def use_large_shared_memory() -> None:
     """For a process that publishes camera images: Fast DDS's default segment is smaller than one of them."""
     if not any(name in os.environ for name in _PROFILE_VARIABLES):
         os.environ.update(dict.fromkeys(_PROFILE_VARIABLES, str(Path(__file__).with_name("large_images.xml"))))
@@ -104,7 +111,7 @@ def ros_process(ros_arguments: Sequence[str], publishes_images: bool = False) ->
     limit_threads()
     _tune_for_frames()
     if publishes_images:
-        _use_large_shared_memory()
+        use_large_shared_memory()
     rclpy = _import_rclpy()
     arguments = ["gwr", *ros_arguments, *_logging_arguments()]
     try:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from gwr_ros.settings import Declaration, Settings, setting
-from gwr_ros.sources.teaching import LABEL_TIMEOUT
+from gwr_ros.sources.teaching import TeachingSettings
 
 
 def constraints(declaration: Declaration) -> str:
@@ -22,9 +22,8 @@ class ModelSettings(Settings):
 
 
 @dataclass(frozen=True)
-class StreamSettings(Settings):
+class StreamSettings(TeachingSettings):
     learning: bool = setting(True, "Whether anything is learnt or remembered; `set_learning` sets it too")
-    label_timeout: float = setting(LABEL_TIMEOUT, "Seconds of image time for which a `label` message teaches", 0.1, 1e9)
     max_age: float = setting(0.5, "Input that has waited this many seconds is dropped, to keep results fresh", 0.05, 60)
     reliability: str = setting(
         "auto", "Of the input subscription; auto follows the publishers", choices=("auto", "reliable", "best_effort")

@@ -55,7 +55,7 @@ def main(kills: int) -> None:
                 # Every other kill may strike while the writer is still opening or repairing the store.
                 while kill % 2 and saved.value == before and writer.is_alive():
                     time.sleep(0.002)
-                time.sleep(rng.uniform(0, 0.05))
+                time.sleep(rng.uniform(0, 0.15))
             finally:
                 writer.kill()
                 writer.join()

@@ -16,6 +16,7 @@ FITS = 0.5
 MAX_EPISODES = 1000
 MAX_LISTED_ACTIONS = 500
 _SHORTLIST = 500
+_FRESH = 2.0
 
 
 @dataclass(frozen=True)
@@ -117,7 +118,7 @@ def _hit(catalogue: Catalogue, spans: Spans, span: int) -> Hit:
         return Hit(episode, moments["stamp"].item(inside[0]), 1.0, inside[0])
     # A picture from before an action began would not show it.
     since = -np.inf if spans.actions is None else catalogue.actions["start"][spans.actions[span]]
-    earlier = rows[(stamps >= since) & (stamps < start)]
+    earlier = _still_true(catalogue, rows[(stamps >= since) & (stamps < start)][-1:], start)
     return Hit(episode, start, 1.0, earlier.item(-1) if len(earlier) else None)
 
 
@@ -131,7 +132,14 @@ def _in_force(catalogue: Catalogue, episodes: Array, stamp: float) -> Array:
     moments = catalogue.moments
     rows = np.flatnonzero((moments["stamp"] < stamp) & np.isin(moments["episode"], episodes))
     rows = rows[np.lexsort((moments["stamp"][rows], moments["episode"][rows]))]
-    return np.asarray(rows[np.flatnonzero(np.diff(moments["episode"][rows], append=-1))])
+    return _still_true(catalogue, rows[np.flatnonzero(np.diff(moments["episode"][rows], append=-1))], stamp)
+
+
+def _still_true(catalogue: Catalogue, rows: Array, stamp: float) -> Array:
+    """Those earlier key frames that can stand for the stamp: if the next was dropped, the scene may have changed."""
+    moments = catalogue.moments
+    following = np.append(moments["id"], moments.last_id + 1)[rows + 1]
+    return np.asarray(rows[(following == moments["id"][rows] + 1) | (stamp - moments["stamp"][rows] < _FRESH)])
 
 
 def _spread(rows: Array, count: int) -> Array:

@@ -95,6 +95,16 @@ def test_a_label_takes_with_it_the_frames_just_before_it_was_taught():
     assert memory.summary().moments == 0
 
 
+def test_a_picture_does_not_stand_for_a_time_whose_own_key_frame_is_gone():
+    memory = EpisodicMemory()
+    now = show(memory, [with_person(room(1), 80)] * 30)
+    now = show(memory, [room(1)] * 10, start=now, action="leave")
+    show(memory, [room(1)] * 100, start=now)
+    assert memory.recall(since=10)[0].picture
+    memory.forget("leave")
+    assert memory.recall(since=10)[0].picture is None
+
+
 def test_a_forgotten_stretch_leaves_a_hole_and_the_stream_goes_on():
     memory = EpisodicMemory()
     now = show(memory, [room(1)] * 100, action="sit")

@@ -7,6 +7,7 @@ import numpy as np
 from gwr_ros.arrays import Floats, Pixels
 from gwr_ros.evaluation.experiment import Report, Row, Setup
 from gwr_ros.evaluation.experiments._topoart import load_footage, mosaic, tile
+from gwr_ros.memory.episodic_memory import MAX_REPLAY
 from gwr_ros.memory.views import PAPER_SIZE, paper_view
 from gwr_ros.sources.image_files import EncodedPicture
 from gwr_ros.vision.frames import FRAME_PERIOD
@@ -32,7 +33,10 @@ def run(setup: Setup) -> Report:
         image = footage.tested[index]
         for node in network.recall(paper_view(image), 1):
             theirs_near += node.start - _NEAR <= index <= node.end + _NEAR
-        ours_near += abs(memory.recall(image, max_episodes=1)[0].at / FRAME_PERIOD - index) <= _NEAR + 0.5
+        (episode,) = memory.recall(image, max_episodes=1)
+        later = memory.replay(episode.id, episode.at, MAX_REPLAY).moments[1:]
+        until = later[0].stamp - FRAME_PERIOD if later else episode.end
+        ours_near += round(episode.at / FRAME_PERIOD) - _NEAR <= index <= round(until / FRAME_PERIOD) + _NEAR
     rows = [
         Row("episodes recalled", _EPISODES, len(found), len(ours)),
         Row(
@@ -65,7 +69,7 @@ def run(setup: Setup) -> Report:
             axes.set_xlim(0, (_STEPS + 1) * (stimulus.shape[1] + 4))
             axes.axis("off")
 
-    note = "A node counts as near if the steps that it spans come within reach; a key frame has a single stamp."
+    note = "Distance is to the frames that the recalled node spans, or that its key frame stands for until the next."
     return Report("Both recalls of Episodic TopoART", rows, draw, [note])
 
 

@@ -13,3 +13,12 @@ ABLATIONS = {
     "label_matrix": "The result comes from STS's label matrix alone",
     "no_readout": "The result comes from the label matrices of G2 and STS",
 }
+
+VOICES = {
+    "g2_bypassed": (1, 0, 0, 1),
+    "sts_bypassed": (1, 1, 1, 0),
+    "all_bypassed": (1, 0, 0, 0),
+    "label_matrix": (0, 0, 0, 1),
+    "no_readout": (0, 1, 1, 1),
+}
+"""Whether the read-out, the pose parts, the motion parts and STS count, where not all do."""

@@ -9,8 +9,8 @@ import numpy as np
 from gwr_ros.arrays import Array, Floats, State, nest, unnest
 from gwr_ros.networks.vocabulary import Vocabulary
 from gwr_ros.recognition.cell_layer import CellLayer
-from gwr_ros.recognition.evidence import MEMORY, Evidence
-from gwr_ros.recognition.layer import Layer, nearest_by_label
+from gwr_ros.recognition.evidence import MEMORY, MOTION, POSE, STS, Evidence
+from gwr_ros.recognition.layer import Layer
 from gwr_ros.recognition.part_layer import PART, PartLayer
 from gwr_ros.recognition.readout import Readout
 from gwr_ros.recognition.settings import RecognizerSettings
@@ -21,6 +21,9 @@ from gwr_ros.vision.percept import Percept
 
 _MIRRORS = {"pose": POSE_MIRROR, "motion": MOTION_MIRROR}
 _PART_GROWTH = {"pose": 0.07, "motion": 0.14}
+_VOICES = {"pose": POSE, "motion": MOTION}
+_UNLABELLED_STRIDE = 5
+"""Most of a robot's life is unlabelled, and each neuron that changes has to be written to its disk."""
 _BANDS = ("upper", "lower")
 
 
@@ -50,15 +53,17 @@ class RobotHierarchy(Hierarchy[Percept]):
         side_width = len(_BANDS) * (PART // 2) ** 2 * sum(map(len, _MIRRORS.values()))
         self._sts = StsLayer(side_width, settings.sts_neurons, ablation == "sts_frozen")
         self._labelled: list[PartLayer | StsLayer] = [*self._parts.values(), self._sts]
+        self._smallest = min(self._labelled, key=lambda layer: layer.network.settings.max_neurons)
         self._layers: dict[str, Layer] = {
             **{f"g1_{pathway}": layer for pathway, layer in self._cells.items()},
             **{f"g2_{pathway}/{band}": layer for (pathway, band), layer in self._parts.items()},
             "sts": self._sts,
         }
         mirror = _mirror_of_cells()
-        self.readout = Readout(mirror)
+        self._readout = Readout(mirror)
         self._recent: Floats = np.zeros(len(mirror), np.float32)
         self._evidence = Evidence(ablation)
+        self._frames = 0
         self._latest: tuple[Trace, list[Floats]] | None = None
 
     @property
@@ -75,75 +80,75 @@ class RobotHierarchy(Hierarchy[Percept]):
 
     @property
     def stale(self) -> bool:
-        return self.readout.stale
+        return self._readout.stale
 
     def perceive(self, percept: Percept, learn: bool) -> Trace:
         cells = {
             "pose": self._encode("pose", percept.pose_cells, learn),
             "motion": self._encode("motion", percept.motion_cells, learn),
         }
-        samples = [layer.sample(cells[pathway]) for (pathway, _), layer in self._parts.items()]
-        distances = [layer.network.distances(one) for layer, one in zip(self._parts.values(), samples, strict=True)]
-        pooled = [
-            layer.pool(one, None if self._ablation == "g2_bypassed" else gaps)
-            for layer, one, gaps in zip(self._parts.values(), samples, distances, strict=True)
-        ]
-        pattern = np.concatenate([one.ravel() for one in cells.values()])
-        strength = float(pattern @ pattern)
-        samples.append(self._sts.sample(np.hstack(pooled)))
+        labels, samples, distances, pooled = len(self.vocabulary.names), [], [], []
+        for (pathway, _), layer in self._parts.items():
+            samples.append(layer.sample(cells[pathway]))
+            distances.append(layer.network.distances(samples[-1]))
+            pooled.append(layer.pool(samples[-1], None if self._ablation == "g2_bypassed" else distances[-1]))
+            self._evidence.gather(_VOICES[pathway], distances[-1], layer.network.owners, labels)
+        samples.append(self._sts.sample(np.concatenate(pooled, axis=1)))
         distances.append(self._sts.network.distances(samples[-1]))
-        self._recent = np.float32(MEMORY) * self._recent + pattern
-        trace = Trace(samples, self.readout.fold(self._recent))
-        labels = len(self.vocabulary.names)
-        nearest = [
-            nearest_by_label(gaps, layer.network.owners, labels)
-            for layer, gaps in zip(self._labelled, distances, strict=True)
-        ]
-        self._evidence.add(np.array(nearest), strength)
+        self._evidence.gather(STS, distances[-1], self._sts.network.owners, labels)
+        pattern = np.concatenate(list(cells.values()), axis=None)
+        self._evidence.add(float(pattern @ pattern), labels)
+        self._recent = MEMORY * self._recent + pattern
+        self._frames += 1
+        trace = Trace(samples, self._readout.fold(self._recent))
         self._latest = trace, distances
         return trace
 
     def learn(self, trace: Trace, label: str | None) -> None:
+        if label is None and self._frames % _UNLABELLED_STRIDE != 1:
+            return
         # Every layer numbers the labels alike; the smallest has to refuse one too many before any other takes it.
-        min(self._labelled, key=lambda layer: layer.network.settings.max_neurons).network.vocabulary.add(label)
+        number = self._smallest.network.vocabulary.add(label)
         if self._latest is not None and self._latest[0] is trace:
             distances = self._latest[1]
         else:
             distances = [layer.network.distances(one) for layer, one in zip(self._labelled, trace.samples, strict=True)]
         self._latest = None
         for layer, samples, gaps in zip(self._labelled, trace.samples, distances, strict=True):
-            layer.learn(samples, gaps, label)
+            if label is not None or layer.is_surprised(gaps):
+                layer.learn(samples, gaps, label)
         if label is not None:
-            self.readout.learn(trace.halves, self.vocabulary.find(label))
+            self._readout.learn(trace.halves, number)
 
     def judge(self) -> Verdict:
-        return self._evidence.weigh(self.readout.scores(self.readout.fold(self._recent)), self.readout.lessons)
+        return self._evidence.weigh(self._readout.read(self._readout.fold(self._recent)))
 
     def consolidate(self) -> Callable[[], None]:
-        return partial(self.readout.adopt, self.readout.solve())
+        return partial(self._readout.adopt, self._readout.solve())
 
     def reset_context(self) -> None:
         for layer in self._layers.values():
             layer.context.reset()
         self._recent = np.zeros_like(self._recent)
         self._evidence.reset()
+        self._frames = 0
 
     def forget(self, label: str) -> None:
         number = self.vocabulary.find(label)
-        self.readout.forget(number)
+        self._readout.forget(number)
         self._evidence.forget(number)
         for layer in self._labelled:
             layer.network.forget(label)
         self._latest = None
 
     def state(self) -> State:
-        state = nest("readout", self.readout.state())
+        state = nest("readout", self._readout.state())
         for name, layer in self._layers.items():
             state |= nest(name, layer.state())
         return state
 
     def restore(self, state: State) -> None:
-        self.readout.restore(unnest("readout", state))
+        self._readout.restore(unnest("readout", state))
         for name, layer in self._layers.items():
             layer.restore(unnest(name, state))
 

@@ -5,13 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from gwr_ros.arrays import Array, Floats, State
+from gwr_ros.arrays import Floats, State
 from gwr_ros.kernel import kernel
 from gwr_ros.networks.gamma_context import GammaContext
 from gwr_ros.networks.gamma_gwr import GammaGWR
-
-FAR = 2.0
-"""The squared distance between two patterns that have nothing in common."""
 
 
 class Layer:
@@ -29,6 +26,10 @@ class Layer:
         self.context = GammaContext(self.network.settings, dimension, positions)
         if frozen:
             self._freeze_at_random()
+
+    def is_surprised(self, distances: Floats) -> bool:
+        """Whether a sample is so far from every neuron that it is worth learning without a label."""
+        return not distances.size or bool(distances.min(axis=1).max() > 2 * self.network.growth_distance)
 
     def state(self) -> State:
         return self.network.state()
@@ -62,14 +63,3 @@ def _normalised(samples: Floats, quiet: float) -> Floats:
             for j in range(scaled.shape[2]):
                 scaled[position, k, j] /= np.sqrt(square)
     return scaled
-
-
-@kernel
-def nearest_by_label(distances: Floats, owners: Array, labels: int) -> Floats:
-    """Each sample's distance to the nearest neuron of each label."""
-    nearest = np.full((len(distances), labels), FAR, np.float32)
-    for sample in range(len(distances)):
-        for neuron in range(len(owners)):
-            if owners[neuron] >= 0:
-                nearest[sample, owners[neuron]] = min(nearest[sample, owners[neuron]], distances[sample, neuron])
-    return nearest

@@ -3,6 +3,7 @@
 import numpy as np
 
 from gwr_ros.arrays import Array, Floats
+from gwr_ros.kernel import kernel
 from gwr_ros.networks.vocabulary import UNLABELLED
 from gwr_ros.recognition.layer import Layer
 from gwr_ros.vision.cells import GRID
@@ -34,12 +35,33 @@ class PartLayer(Layer):
         network = self.network
         if label is not None:
             # Actions share parts. Each keeps its own copy, or the later one would only add to the earlier's votes.
-            foreign = (network.owners != network.vocabulary.find(label)) & (network.owners != UNLABELLED)
-            distances = np.where(foreign, np.float32(np.inf), distances)
+            distances = _without_others(distances, network.owners, network.vocabulary.find(label))
         network.learn_samples(samples, label, distances)
 
     def pool(self, samples: Floats, distances: Floats | None) -> Floats:
         """Each corner's winner, its weights summed over 2x2 cells; without `distances`, the samples' own."""
         if distances is not None and len(self.network):
             samples = self.network.weights[distances.argmin(axis=1)]
-        return np.asarray(samples[:, 0].reshape(2, PART // 2, 2, PART // 2, 2, -1).sum(axis=(2, 4)).reshape(2, -1))
+        return _pool(samples)
+
+
+@kernel
+def _without_others(distances: Floats, owners: Array, label: int) -> Floats:
+    own = np.empty(distances.shape, np.float32)
+    for side in range(len(own)):
+        for neuron in range(len(owners)):
+            foreign = owners[neuron] != label and owners[neuron] != UNLABELLED
+            own[side, neuron] = np.inf if foreign else distances[side, neuron]
+    return own
+
+
+@kernel
+def _pool(samples: Floats) -> Floats:
+    channels = samples.shape[2] // PART**2
+    pooled = np.zeros((len(samples), (PART // 2) ** 2 * channels), np.float32)
+    for side in range(len(samples)):
+        for cell in range(PART**2):
+            block = cell // PART // 2 * (PART // 2) + cell % PART // 2
+            for channel in range(channels):
+                pooled[side, block * channels + channel] += samples[side, 0, cell * channels + channel]
+    return pooled

@@ -6,17 +6,21 @@ import numpy as np
 from scipy.linalg import cho_factor, cho_solve
 
 from gwr_ros.arrays import Array, Floats, State
+from gwr_ros.kernel import kernel
 
-_RIDGE = 0.1
-"""Added to the scatter, as a sum over all dimensions; a pattern has length 1."""
-_FACING_COST = 0.0
-_STALE_SHARE = 0.15
-_STALE_LESSONS = (10, 300)
+SCORE, UNLIKENESS, SPREAD, LESSONS = range(4)
+"""The rows of a reading: each label's log likelihood but for what all share, one less the cosine to its mean,
+the mean square by which its lessons differed from that mean, and their number."""
+
+# Variance added to the scatter, summed over all dimensions: always, and at first until there are enough lessons.
+_RIDGE, _EARLY_RIDGE, _ENOUGH_LESSONS = 0.04, 0.12, 400
+_STALE_SHARE, _STALE_LEAST, _STALE_MOST = 0.15, 10, 300
+_BY_LABEL = ("means", "directions", "offsets", "facings")
 
 
 @dataclass(frozen=True)
 class Solution:
-    """The scatter with some more lessons in it, and what follows from that."""
+    """The scatter with some more lessons in it, and its Cholesky factors."""
 
     basis: Floats
     lessons: int
@@ -27,58 +31,49 @@ class Solution:
 class Readout:
     """Splits a pattern into the half that a mirror keeps and the half whose sign it flips.
 
-    A label's mean of the second half is taken facing one way, and fits either way: more readily the way it was taught.
+    A label's mean of the second half is taken facing one way, and fits either way: less readily a way that was
+    never taught, so that "swipe left" and "swipe right" can be two labels.
     """
 
     def __init__(self, mirror: Array) -> None:
         self._left = np.flatnonzero(np.arange(len(mirror)) < mirror)
         self._right = mirror[self._left]
+        self._triangle = np.tri(len(self._left), dtype=np.bool_)
         self._clear()
 
     @property
-    def lessons(self) -> Array:
-        """The number of frames taught of each label."""
-        return np.asarray(self._facings.sum(axis=1))
-
-    @property
     def stale(self) -> bool:
-        return len(self._residuals) >= min(max(_STALE_SHARE * self._count, _STALE_LESSONS[0]), _STALE_LESSONS[1])
+        return len(self._residuals) >= min(max(_STALE_SHARE * self._count, _STALE_LEAST), _STALE_MOST)
 
     def fold(self, pattern: Floats) -> Floats:
-        left, right = pattern[self._left], pattern[self._right]
-        return np.stack([left + right, left - right]) / np.float32(np.sqrt(2 * (pattern @ pattern) + 1e-12))
+        """The two halves, together of length 1."""
+        return _fold(pattern, self._left, self._right)
+
+    def read(self, halves: Floats) -> Array:
+        return _read(halves, *(self._labels[name] for name in _BY_LABEL))
 
     def learn(self, halves: Floats, label: int) -> None:
-        if label >= len(self._means):
-            self._means, self._directions, self._facings = (
-                np.concatenate([array, np.zeros((1, *array.shape[1:]), array.dtype)])
-                for array in (self._means, self._directions, self._facings)
-            )
-        mean = self._means[label]
-        flipped = bool(halves[1] @ mean[1] < 0)
-        self._facings[label, int(flipped)] += 1
-        count = int(self._facings[label].sum())
-        residual = halves * np.array([[1], [-1 if flipped else 1]], np.float32) - mean
-        mean += residual / np.float32(count)
-        self._residuals.append(residual * np.float32(np.sqrt(1 - 1 / count)))
+        if label == len(self._labels["means"]):
+            self._labels = {name: np.insert(rows, label, 0, axis=0) for name, rows in self._labels.items()}
+        mean, facings = self._labels["means"][label], self._labels["facings"][label]
+        residual, flipped = halves.copy(), bool(halves[1] @ mean[1] < 0)
+        if flipped:
+            residual[1] *= -1
+        facings[int(flipped)] += 1
+        count = int(facings.sum())
+        residual -= mean
+        mean += residual / count
+        self._residuals.append(residual * (1 - 1 / count) ** 0.5)
         # A mean of many frames hardly moves with one more.
-        if count % min(1 + count // 10, 10) == 0:
-            self._aim(label)
-
-    def scores(self, halves: Floats) -> Floats:
-        """Each label's log likelihood, but for a term and a factor that all share."""
-        kept, flipping = 2 * np.einsum("lhj,hj->hl", self._directions, halves)
-        own = np.einsum("lhj,lhj->l", self._directions, self._means)
-        rarity = 1 - (self._facings + 1) / (self._facings.max(axis=1, keepdims=True, initial=0) + 1)
-        self.debug = (kept - own, flipping, rarity)
-        as_taught, mirrored = flipping - _FACING_COST * rarity[:, 0], -flipping - _FACING_COST * rarity[:, 1]
-        return np.asarray(kept - own + np.maximum(as_taught, mirrored), np.float32)
+        if count % min(1 + count // 10, 25) == 0:
+            self._aim(slice(label, label + 1))
 
     def solve(self) -> Solution:
-        """The slow part, which changes nothing and so needs no lock."""
-        basis, residuals = self._scatter, np.array(self._residuals[:], np.float32).reshape(-1, 2, len(self._left))
-        scatter = basis + np.stack([half.T @ half for half in map(np.ascontiguousarray, residuals.swapaxes(0, 1))])
-        return Solution(basis, len(residuals), scatter, _factorise(scatter, self._count + len(residuals)))
+        """The slow part. It changes nothing, so lessons may go on meanwhile."""
+        basis, count, residuals = self._scatter, self._count, self._pending()
+        products = [(half.T @ half)[self._triangle] for half in np.ascontiguousarray(residuals.swapaxes(0, 1))]
+        scatter = basis + np.stack(products)
+        return Solution(basis, len(residuals), scatter, self._factorise(scatter, count + len(residuals)))
 
     def adopt(self, solution: Solution) -> None:
         if solution.basis is self._scatter:
@@ -88,48 +83,84 @@ class Readout:
             self._aim(slice(None))
 
     def forget(self, label: int) -> None:
-        self._means[label], self._directions[label], self._facings[label] = 0, 0, 0
-        if not self._facings.any():
+        for rows in self._labels.values():
+            rows[label] = 0
+        if not self._labels["facings"].any():
             self._clear()
 
     def state(self) -> State:
-        return {
-            "means": self._means.copy(),
-            "directions": self._directions.copy(),
-            "facings": self._facings.copy(),
-            "scatter": self._scatter.copy(),
-            "count": np.array(self._count),
-            "residuals": np.array(self._residuals, np.float32).reshape(-1, 2, len(self._left)),
-        }
+        shared = {"scatter": self._scatter, "count": np.array(self._count), "residuals": self._pending()}
+        return {name: array.copy() for name, array in (self._labels | shared).items()}
 
     def restore(self, state: State) -> None:
-        self._means, self._directions = state["means"].copy(), state["directions"].copy()
-        self._facings, self._residuals = state["facings"].copy(), list(state["residuals"].copy())
-        self._scatter, self._count = state["scatter"].copy(), int(state["count"])
-        self._factors = _factorise(self._scatter, self._count)
+        labels = len(state["means"])
+        # The kernel checks no index, so a stored array must have the shape that is expected here.
+        self._labels = {
+            name: state[name].astype(rows.dtype).reshape(labels, *rows.shape[1:]) for name, rows in self._labels.items()
+        }
+        self._residuals = list(state["residuals"].astype(np.float32))
+        self._scatter, self._count = state["scatter"].astype(np.float32), int(state["count"])
+        self._factors = self._factorise(self._scatter, self._count)
 
     def _clear(self) -> None:
-        width = len(self._left)
-        self._means: Floats = np.zeros((0, 2, width), np.float32)
-        self._directions: Floats = self._means.copy()
-        self._facings: Array = np.zeros((0, 2), np.int64)
         self._residuals: list[Floats] = []
-        self._scatter: Floats = np.zeros((2, width, width), np.float32)
+        self._labels: State = {
+            "means": self._pending(),
+            "directions": self._pending(),
+            "offsets": np.zeros(0, np.float32),
+            "facings": np.zeros((0, 2), np.int64),
+        }
+        self._scatter: Floats = np.zeros((2, self._triangle.sum()), np.float32)
         self._count = 0
-        self._factors = _factorise(self._scatter, 0)
+        self._factors: list[Floats] = []
 
-    def _aim(self, labels: int | slice) -> None:
+    def _pending(self) -> Floats:
+        return np.array(self._residuals[:], np.float32).reshape(-1, 2, len(self._left))
+
+    def _aim(self, labels: slice) -> None:
+        means, directions = self._labels["means"][labels], self._labels["directions"][labels]
+        self._factors = self._factors or self._factorise(self._scatter, self._count)
         for half, factor in enumerate(self._factors):
-            self._directions[labels, half] = cho_solve(
-                (factor, False), self._means[labels, half].T, check_finite=False
-            ).T
+            directions[:, half] = cho_solve((factor, False), means[:, half].T, check_finite=False).T
+        self._labels["offsets"][labels] = np.einsum("lhj,lhj->l", directions, means)
+
+    def _factorise(self, scatter: Floats, count: int) -> list[Floats]:
+        width, factors = len(self._left), []
+        for half in scatter:
+            covariance = np.zeros((width, width), np.float32)
+            covariance[self._triangle] = half * (2 * width / max(count, 1))
+            covariance.flat[:: width + 1] += _RIDGE + _EARLY_RIDGE / (1 + count / _ENOUGH_LESSONS)
+            factors.append(cho_factor(covariance.T, overwrite_a=True, check_finite=False)[0])
+        return factors
 
 
-def _factorise(scatter: Floats, count: int) -> list[Floats]:
-    width = scatter.shape[1]
-    factors = []
-    for half in scatter:
-        covariance = half * np.float32(2 * width / max(count, 1))
-        covariance.flat[:: width + 1] += _RIDGE
-        factors.append(cho_factor(covariance.T, overwrite_a=True, check_finite=False)[0])
-    return factors
+@kernel
+def _fold(pattern: Floats, left: Array, right: Array) -> Floats:
+    halves, square = np.empty((2, len(left)), np.float32), 1e-12
+    for j in range(len(pattern)):
+        square += 2 * pattern[j] ** 2
+    for j in range(len(left)):
+        halves[0, j] = (pattern[left[j]] + pattern[right[j]]) / np.sqrt(square)
+        halves[1, j] = (pattern[left[j]] - pattern[right[j]]) / np.sqrt(square)
+    return halves
+
+
+@kernel
+def _read(halves: Floats, means: Floats, directions: Floats, offsets: Floats, facings: Array) -> Array:
+    reading, fits, overlaps = np.zeros((4, len(means))), np.zeros(2), np.zeros(2)
+    for label in range(len(means)):
+        square = np.float32(1e-9)
+        for half in range(2):
+            fit = overlap = np.float32(0)
+            for j in range(halves.shape[1]):
+                fit += directions[label, half, j] * halves[half, j]
+                overlap += means[label, half, j] * halves[half, j]
+                square += means[label, half, j] * means[label, half, j]
+            fits[half], overlaps[half] = 2 * fit, overlap
+        spread, most = max(1 - square, 0.0), max(facings[label, 0], facings[label, 1]) + 1
+        as_taught = fits[1] - spread * (1 - (facings[label, 0] + 1) / most) ** 8
+        mirrored = -fits[1] - spread * (1 - (facings[label, 1] + 1) / most) ** 8
+        reading[SCORE, label] = fits[0] - offsets[label] + max(as_taught, mirrored)
+        reading[UNLIKENESS, label] = max(1 - (overlaps[0] + abs(overlaps[1])) / np.sqrt(square), 0.0)
+        reading[SPREAD, label], reading[LESSONS, label] = spread, facings[label, 0] + facings[label, 1]
+    return reading

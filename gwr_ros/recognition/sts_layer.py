@@ -17,8 +17,8 @@ class StsLayer(Layer):
 
     def sample(self, sides: Floats) -> Floats:
         """From the left and the mirrored right side's parts: the sample as seen, and its mirror image."""
-        seen = self._sample(sides, _QUIET).reshape(2, 2, -1)
-        return np.stack([seen, seen[:, ::-1]]).reshape(2, 2, -1)
+        seen = self._sample(sides, _QUIET).reshape(1, 2, 2, -1)
+        return np.concatenate([seen, seen[:, :, ::-1]]).reshape(2, 2, -1)
 
     def learn(self, samples: Floats, distances: Floats, label: str | None) -> None:
         """Learns the facing that it knows better, so that an action needs its neurons only once."""

@@ -14,7 +14,7 @@ GRID = 6
 _CHANGE_RANGE = 13.5
 _EDGE_KNEE = 22.0
 _NOISE_MARGIN = 3.2
-_QUIET = 0.8
+_QUIET = 1.5
 
 
 class Group(NamedTuple):

@@ -78,11 +78,10 @@ class ActorFinder:
             aligned = cv2.warpAffine(aligned, camera.warp, self._size, backdrop, borderMode=cv2.BORDER_TRANSPARENT)
         gain, offset, noise, contrast = fit_exposure(aligned, current[0])
         floor = max(_NOISE_MARGIN * noise, _CONTRAST_FLOOR * contrast, 1.5)
-        exposure = np.array([gain, offset, max(_CONTRAST_RANGE * contrast, 2.0)])
+        exposure = np.array([gain, offset, max(_CONTRAST_RANGE * contrast, floor, 2.0)])
         change = measure_change(
             aligned, current[0], exposure, floor, _SLACK + _MOVED_SLACK * camera.moved + camera.slack
         )
-        self.debug = (change, camera, noise, contrast)
         if self._is_unsettled(camera, change, noise, contrast):
             self._attention = Attention(*self._size[::-1])
             return None
@@ -122,10 +121,9 @@ class ActorFinder:
         usual = noise if self._usual_noise is None else self._usual_noise
         cut = noise > max(_CUT_RISE * usual, _CUT_FLOOR * contrast) and (camera.moved or camera.lost)
         self._usual_noise = min(usual + (0.5 if noise > usual else 0.1) * (noise - usual), _MAX_NOISE)
-        covered = self.cov = (cv2.resize(change[1::2, 1::2], (8, 6), interpolation=cv2.INTER_AREA) > 0.02).mean()
+        covered = (cv2.resize(change[1::2, 1::2], (8, 6), interpolation=cv2.INTER_AREA) > 0.02).mean()
         adrift = camera.lost or noise > _MAX_NOISE or covered > (_COVER_MOVED if camera.moved else _COVER_STILL)
         self._unrest = 0.8 * self._unrest + adrift
-        self.cut = cut
         return bool(cut or self._unrest > _MAX_UNREST)
 
     def _shrink(self, frame: Frame) -> list[Pixels]:

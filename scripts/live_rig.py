@@ -84,7 +84,7 @@ def camera(ros: Ros, images: list[Pixels], size: tuple[int, int] = VGA, compress
 
 
 def asker(client: Any, request: Any, waits: list[float]) -> Callable[[], None]:
-    """A function that sends a request without waiting. The seconds that each successful answer took gather in `waits`."""
+    """A function that sends a request without waiting. The seconds to each successful answer gather in `waits`."""
 
     def ask() -> None:
         sent = time.monotonic()

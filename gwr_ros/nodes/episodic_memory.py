@@ -10,13 +10,14 @@ from std_srvs.srv import Trigger
 
 from gwr_ros import msg, srv
 from gwr_ros.compiling import announcing_compiles
-from gwr_ros.errors import ModelError
+from gwr_ros.errors import InputError, ModelError
 from gwr_ros.labels import clean_label
 from gwr_ros.memory.episodic_memory import EpisodicMemory, warm_up
 from gwr_ros.memory.recall import FITS
 from gwr_ros.memory.settings import MemorySettings
 from gwr_ros.nodes.inlet import Delivery, Inlet
 from gwr_ros.nodes.managed import ManagedNode
+from gwr_ros.nodes.memory_link import NOTHING_FITS
 from gwr_ros.nodes.messages import episode_message, jpeg_message, optional_seconds, time_message
 from gwr_ros.nodes.problems import ERROR, WARN, Problem
 from gwr_ros.sources.images import decode_image
@@ -129,4 +130,6 @@ class EpisodicMemoryNode(ManagedNode):
             since=optional_seconds(request.since),
             until=optional_seconds(request.until),
         )
-        return f"the episodic memory forgot {forgotten}" if forgotten else "nothing in the episodic memory fits"
+        if not forgotten:
+            raise InputError(NOTHING_FITS)
+        return f"the episodic memory forgot {forgotten}"

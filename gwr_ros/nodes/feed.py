@@ -94,7 +94,7 @@ class Feed:
         ]
         missing = " or ".join(self._wanted)
         if any(name in others for name in self._wanted):
-            return f"nothing arrives on {missing}, though it has a publisher: check the camera and its reliability"
+            return f"nothing arrives on {missing}, though it has a publisher: check that it sends, and the reliability"
         return f"nothing arrives on {missing}; published topics of its type: {', '.join(sorted(others)[:20]) or 'none'}"
 
     def _on_message(self, name: str, kind: type, delivery: Delivery) -> None:

@@ -11,6 +11,7 @@ from gwr_ros.errors import GwrError
 from gwr_ros.srv import Forget
 
 ANSWER_SECONDS = 15.0
+NOTHING_FITS = "nothing in the episodic memory fits"
 
 
 class MemoryLink:

@@ -13,7 +13,6 @@ from gwr_ros.sources.stamps import to_seconds
 # Hidden, so that `ros2 bag record -a` is not taken for a player.
 _TOPIC = "_progress"
 _QOS = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
-_REPORT_EVERY = 4
 _IN_FLIGHT = 12
 _PATIENCE = 5.0
 _CLEARANCE = 5.0
@@ -21,21 +20,19 @@ _CLEARANCE = 5.0
 
 
 class Progress:
-    """The recognizer's end: publishes the header of every few images, while a player listens."""
+    """The recognizer's end: publishes the header of each image it is done with, while a player listens."""
 
     def __init__(self, node: Node) -> None:
         self._node = node
         self._publisher = node.create_publisher(Header, _TOPIC, _QOS)
         self._publisher.publish(Header())
-        self._handled = 0
 
     @property
     def is_awaited(self) -> bool:
         return bool(self._publisher.get_subscription_count())
 
     def report(self, header: Header) -> None:
-        self._handled += 1
-        if self._handled % _REPORT_EVERY == 0 and self.is_awaited:
+        if self.is_awaited:
             self._publisher.publish(header)
 
     def close(self) -> None:
@@ -63,8 +60,10 @@ class Pacer:
         with self._changed:
             self._in_flight = [*self._in_flight[-_IN_FLIGHT:], stamp]
 
-    def wait_for_last(self) -> None:
-        self._wait_for_room(_REPORT_EVERY)
+    def wait_for_last(self) -> bool:
+        """Whether the recognizer has confirmed every image."""
+        self._wait_for_room(1)
+        return not self._in_flight
 
     def _wait_for_room(self, limit: int) -> None:
         if self._reported is not None and not self._wait(lambda: len(self._in_flight) < limit):

@@ -91,10 +91,10 @@ class PlayerNode(Node):
             if self._stopping.is_set():
                 return
             self._publish(event)
-        for publisher in (self._labels, self._spans, self._images):
-            publisher.wait_for_all_acked(Duration(seconds=2))
-        if self._pacer:
-            self._pacer.wait_for_last()
+        # The middleware takes seconds to confirm what the recognizer confirms at once.
+        if not (self._pacer and self._pacer.wait_for_last() and isinstance(event, Shot)):
+            for publisher in (self._labels, self._spans, self._images):
+                publisher.wait_for_all_acked(Duration(seconds=4))
         self.get_logger().info(f"played {self._sent} images on {self._images.topic_name}")
 
     def _passes(self) -> Iterable[Clip]:

@@ -10,6 +10,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from importlib import import_module
+from importlib.metadata import distributions
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -19,7 +20,6 @@ from gwr_ros.errors import GwrError, InputError
 from gwr_ros.threads import limit_threads
 
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
-_PROFILE_VARIABLES = ("FASTRTPS_DEFAULT_PROFILES_FILE", "FASTDDS_DEFAULT_PROFILES_FILE")
 
 
 def ros_home() -> Path:
@@ -35,8 +35,10 @@ def keep_discovery_local() -> None:
 
 def use_large_shared_memory() -> None:
     """For a process that publishes camera images: Fast DDS's default segment is smaller than one of them."""
-    if not any(name in os.environ for name in _PROFILE_VARIABLES):
-        os.environ.update(dict.fromkeys(_PROFILE_VARIABLES, str(Path(__file__).with_name("large_images.xml"))))
+    before_kilted, since_kilted = "FASTRTPS_DEFAULT_PROFILES_FILE", "FASTDDS_DEFAULT_PROFILES_FILE"
+    if before_kilted not in os.environ and since_kilted not in os.environ:
+        is_new = any(int(package.version.partition(".")[0]) >= 9 for package in distributions(name="rclpy"))
+        os.environ[since_kilted if is_new else before_kilted] = str(Path(__file__).with_name("large_images.xml"))
 
 
 class Process:
@@ -50,11 +52,19 @@ class Process:
 
     def add(self, name: str, *arguments: Any, **parameters: Any) -> Any:
         """Create the node in gwr_ros.nodes.<name>. Parameters that are not None override the command line's."""
+        from rclpy.node import Node
         from rclpy.parameter import Parameter
 
         node_class = getattr(import_module(f"{__package__}.{name}"), name.title().replace("_", "") + "Node")
         overrides = [Parameter(key, value=value) for key, value in parameters.items() if value is not None]
-        node = node_class(*arguments, parameter_overrides=overrides)
+        node = node_class.__new__(node_class)
+        try:
+            node.__init__(*arguments, parameter_overrides=overrides)
+        except Exception:
+            # Or else rclpy, at shutdown, calls the half-built node's own destroy_node.
+            with suppress(AttributeError):
+                Node.destroy_node(node)
+            raise
         self._stack.callback(node.destroy_node)
         self._nodes.append(node)
         return node

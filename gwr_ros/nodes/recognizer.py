@@ -13,7 +13,7 @@ from gwr_ros.errors import GwrError, InputError
 from gwr_ros.labels import clean_label
 from gwr_ros.nodes.inlet import Delivery
 from gwr_ros.nodes.learner import LearnerNode
-from gwr_ros.nodes.memory_link import MemoryLink
+from gwr_ros.nodes.memory_link import NOTHING_FITS, MemoryLink
 from gwr_ros.nodes.messages import image_message, roi_message, time_message
 from gwr_ros.nodes.pacing import Progress
 from gwr_ros.nodes.problems import WARN, Problem
@@ -61,7 +61,12 @@ class RecognizerNode(LearnerNode):
 
     def on_input(self, delivery: Delivery, kind: type) -> None:
         header = read_header(delivery.message)
-        self._progress.report(header)
+        try:
+            self._on_image(delivery, kind, header)
+        finally:
+            self._progress.report(header)
+
+    def _on_image(self, delivery: Delivery, kind: type, header: Header) -> None:
         stamp = to_seconds(header.stamp)
         step = self._intake.admit(
             Shot(stamp, SerialisedPicture(delivery.message, kind), header.frame_id, delivery.arrival)
@@ -111,6 +116,8 @@ class RecognizerNode(LearnerNode):
         try:
             return f"{done}; {await self._memory.call(service, request)}"
         except GwrError as error:
+            if str(error) == NOTHING_FITS:
+                return f"{done}; {error}"
             raise GwrError(f"{done}, but {error}") from None
 
     def _publish_pictures(self, step: Step, result: Result | None, header: Header) -> None:

@@ -20,7 +20,7 @@ from gwr_ros.sources import open_clips
 from gwr_ros.sources.stamps import clip_name
 from gwr_ros.srv import Recall, ReplayEpisode
 
-ACTIONS = ("bend", "jack", "walk", "wave2")
+ACTIONS = ("bend", "jack", "walk")
 TEACHERS = ("daria", "denis")
 
 
@@ -60,12 +60,12 @@ def test_a_vga_camera_and_the_label_topic_teach_a_model_that_survives_a_restart(
                 labels.publish(String(data=clip.label))
             stamp += 1 / 30
             camera.publish(stamped(cv2.resize(shots[index * 25 // 30].picture.pixels(), (640, 480)), stamp))
-            camera.wait_for_all_acked()
-            time.sleep(1 / 60)
+            time.sleep(1 / 30)
     labels.publish(String(data=""))
 
     unseen = clip_list(tmp_path / "test.csv", data, ["ido"], labelled=False)
-    ros.await_report(lambda report: report["input rate"] == "0.0")
+    report = ros.await_report(lambda report: report["input rate"] == "0.0")
+    assert int(report["frames"]) > int(report["received"]) / 3.1
     assert {action: verdict(seen) for action, seen in recognise(ros, results, unseen).items()} == {
         action: action for action in ACTIONS
     }

@@ -101,9 +101,9 @@ def test_broken_images_are_skipped_counted_and_named_once(ros):
     broken = {
         "a step of at least": {"step": 0},
         "bytes of data": {"data": array.array("B", bytes(10))},
-        "empty": {"width": 0, "height": 0},
+        "0x0": {"width": 0, "height": 0},
         "klingon": {"encoding": "klingon"},
-        "above the limit": {"width": 100_000, "height": 100_000},
+        "100000x100000": {"width": 100_000, "height": 100_000},
     }
     stamps = itertools.count(1.0)
     compressed = ros.publisher(CompressedImage, "image_raw/compressed")

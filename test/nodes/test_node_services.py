@@ -60,7 +60,7 @@ def test_bad_requests_and_floods_are_refused_by_name(ros):
     nodes = ros.run(max_age=60)
     huge = Image(width=100_000, height=100_000, step=100_000, encoding="mono8")
     for kind, service, fields, cause in [
-        (Recall, "recall", {"stimulus": huge}, "limit"),
+        (Recall, "recall", {"stimulus": huge}, "100000x100000"),
         (Recall, "recall", {"stimulus": Image(width=4, height=4, step=4, encoding="mono8")}, "bytes"),
         (Recall, "recall", {"label": "x" * 1_000_000}, "200 characters"),
         (Recall, "recall", {"max_episodes": 2**32 - 1}, "1000"),
@@ -88,7 +88,6 @@ def test_a_label_times_out_and_nothing_is_learnt_while_learning_is_off(ros):
     stage, labels = Stage(ros), ros.publisher(String, "label")
     status = ros.listen(RecognizerStatus, "recognizer_status")
     labels.publish(String(data="wave"))
-    labels.wait_for_all_acked()
     stage.show("wave", 50)
     assert 1.4 < known(ros, status)["wave"] < 2.05
 
@@ -162,11 +161,9 @@ def test_the_feature_node_learns_from_vectors_and_skips_bad_ones(ros):
     def send(vectors):
         for vector in vectors:
             features.publish(Float32MultiArray(data=[float(value) for value in vector]))
-            features.wait_for_all_acked()
 
     def perform(name, label):
         labels.publish(String(data=label))
-        labels.wait_for_all_acked()
         steps = iter(np.arange(1e4) * 0.4)
         results.clear()
         wait_for(lambda: len(results) >= 50, meanwhile=lambda: send([motions[name](next(steps))]))

@@ -12,14 +12,13 @@ _WINNERS = 12
 _LESSONS = 3
 """Cells learnt a frame: those explained worst."""
 _QUIET = 0.05
-_BETA = 0.5
 
 
 class CellLayer(Layer):
     """Passes on its winners' weights rather than their numbers, so the layers above stay valid while it grows."""
 
     def __init__(self, channels: int, budget: int, frozen: bool = False) -> None:
-        super().__init__(channels, GRID * GRID, budget, _GROWTH, frozen, beta=_BETA)
+        super().__init__(channels, GRID * GRID, budget, _GROWTH, frozen)
 
     def encode(self, cells: Floats, learn: bool) -> Floats:
         """The cells as this layer's neurons can express them."""

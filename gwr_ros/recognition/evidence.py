@@ -70,7 +70,7 @@ def _novelty(distances: list[float], reading: list[float], lead: float) -> float
         + 1.8 * math.log(reading[UNLIKENESS] + 0.005)
         - 4.0 * math.log(min(reading[SPREAD], 0.25) + 0.03)
         + math.log(reading[LESSONS] / (reading[LESSONS] + 200))
-        - math.log(min(lead, 0.15) + 0.005)
+        - math.log(min(lead, 0.09) + 0.005)
         - 0.15
     )
     return 1 / (1 + math.exp(-log_odds))

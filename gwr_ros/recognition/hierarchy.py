@@ -10,6 +10,7 @@ from gwr_ros.arrays import Array, Floats, State, nest, unnest
 from gwr_ros.networks.vocabulary import Vocabulary
 from gwr_ros.recognition.cell_layer import CellLayer
 from gwr_ros.recognition.evidence import MEMORY, MOTION, POSE, STS, Evidence
+from gwr_ros.recognition.labelled_layer import LabelledLayer
 from gwr_ros.recognition.layer import Layer
 from gwr_ros.recognition.part_layer import PART, PartLayer
 from gwr_ros.recognition.readout import Readout
@@ -52,7 +53,7 @@ class RobotHierarchy(Hierarchy[Percept]):
         }
         side_width = len(_BANDS) * (PART // 2) ** 2 * sum(map(len, _MIRRORS.values()))
         self._sts = StsLayer(side_width, settings.sts_neurons, ablation == "sts_frozen")
-        self._labelled: list[PartLayer | StsLayer] = [*self._parts.values(), self._sts]
+        self._labelled: list[LabelledLayer] = [*self._parts.values(), self._sts]
         self._smallest = min(self._labelled, key=lambda layer: layer.network.settings.max_neurons)
         self._layers: dict[str, Layer] = {
             **{f"g1_{pathway}": layer for pathway, layer in self._cells.items()},
@@ -90,11 +91,11 @@ class RobotHierarchy(Hierarchy[Percept]):
         labels, samples, distances, pooled = len(self.vocabulary.names), [], [], []
         for (pathway, _), layer in self._parts.items():
             samples.append(layer.sample(cells[pathway]))
-            distances.append(layer.network.distances(samples[-1]))
+            distances.append(layer.distances(samples[-1]))
             pooled.append(layer.pool(samples[-1], None if self._ablation == "g2_bypassed" else distances[-1]))
             self._evidence.gather(_VOICES[pathway], distances[-1], layer.network.owners, labels)
         samples.append(self._sts.sample(np.concatenate(pooled, axis=1)))
-        distances.append(self._sts.network.distances(samples[-1]))
+        distances.append(self._sts.distances(samples[-1]))
         self._evidence.gather(STS, distances[-1], self._sts.network.owners, labels)
         pattern = np.concatenate(list(cells.values()), axis=None)
         self._evidence.add(float(pattern @ pattern), labels)
@@ -112,7 +113,7 @@ class RobotHierarchy(Hierarchy[Percept]):
         if self._latest is not None and self._latest[0] is trace:
             distances = self._latest[1]
         else:
-            distances = [layer.network.distances(one) for layer, one in zip(self._labelled, trace.samples, strict=True)]
+            distances = [layer.distances(one) for layer, one in zip(self._labelled, trace.samples, strict=True)]
         self._latest = None
         for layer, samples, gaps in zip(self._labelled, trace.samples, distances, strict=True):
             if label is not None or layer.is_surprised(gaps):
@@ -138,7 +139,7 @@ class RobotHierarchy(Hierarchy[Percept]):
         self._readout.forget(number)
         self._evidence.forget(number)
         for layer in self._labelled:
-            layer.network.forget(label)
+            layer.forget(label)
         self._latest = None
 
     def state(self) -> State:

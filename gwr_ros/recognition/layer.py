@@ -10,6 +10,8 @@ from gwr_ros.kernel import kernel
 from gwr_ros.networks.gamma_context import GammaContext
 from gwr_ros.networks.gamma_gwr import GammaGWR
 
+_BETA = 0.5
+
 
 class Layer:
     """A Gamma-GWR with one context descriptor at each of its positions. Samples have a length of about 1."""
@@ -19,6 +21,7 @@ class Layer:
             dimension=dimension,
             alphas=(1, 1),
             depth=1,
+            beta=_BETA,
             max_neurons=budget,
             activation_threshold=math.exp(-growth),
             **rules,
@@ -26,10 +29,6 @@ class Layer:
         self.context = GammaContext(self.network.settings, dimension, positions)
         if frozen:
             self._freeze_at_random()
-
-    def is_surprised(self, distances: Floats) -> bool:
-        """Whether a sample is so far from every neuron that it is worth learning without a label."""
-        return not distances.size or bool(distances.min(axis=1).max() > 2 * self.network.growth_distance)
 
     def state(self) -> State:
         return self.network.state()

@@ -5,17 +5,15 @@ import numpy as np
 from gwr_ros.arrays import Array, Floats
 from gwr_ros.kernel import kernel
 from gwr_ros.networks.vocabulary import UNLABELLED
-from gwr_ros.recognition.layer import Layer
+from gwr_ros.recognition.labelled_layer import LabelledLayer
 from gwr_ros.vision.cells import GRID
 
 PART = 4
 """Cells a side; the four corners overlap."""
-_BETA = 0.5
 _QUIET = 0.2
-_RATE = 1.0
 
 
-class PartLayer(Layer):
+class PartLayer(LabelledLayer):
     """The upper or the lower corners of one pathway.
 
     The right corner is seen in a mirror, so what one side learns the other knows.
@@ -25,8 +23,7 @@ class PartLayer(Layer):
         cells = np.arange(GRID * GRID * len(mirror)).reshape(GRID, GRID, -1)
         band = cells[:PART] if upper else cells[-PART:]
         self._corners = np.stack([band[:, :PART], band[:, ::-1, mirror][:, :PART]]).reshape(2, -1)
-        rules = {"beta": _BETA, "epsilon_best": _RATE, "grow_on_error": False}
-        super().__init__(self._corners.shape[1], 2, budget, growth, frozen, **rules)
+        super().__init__(self._corners.shape[1], 2, budget, growth, frozen, grow_on_error=False)
 
     def sample(self, cells: Floats) -> Floats:
         return self._sample(cells.ravel()[self._corners], _QUIET)
@@ -36,7 +33,7 @@ class PartLayer(Layer):
         if label is not None:
             # Actions share parts. Each keeps its own copy, or the later one would only add to the earlier's votes.
             distances = _without_others(distances, network.owners, network.vocabulary.find(label))
-        network.learn_samples(samples, label, distances)
+        super().learn(samples, distances, label)
 
     def pool(self, samples: Floats, distances: Floats | None) -> Floats:
         """Each corner's winner, its weights summed over 2x2 cells; without `distances`, the samples' own."""

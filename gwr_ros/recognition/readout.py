@@ -65,7 +65,7 @@ class Readout:
         mean += residual / count
         self._residuals.append(residual * (1 - 1 / count) ** 0.5)
         # A mean of many frames hardly moves with one more.
-        if count % min(1 + count // 10, 25) == 0:
+        if count % min(1 + count // 3, 25) == 0:
             self._aim(slice(label, label + 1))
 
     def solve(self) -> Solution:

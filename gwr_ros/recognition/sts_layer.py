@@ -3,17 +3,15 @@
 import numpy as np
 
 from gwr_ros.arrays import Floats
-from gwr_ros.recognition.layer import Layer
+from gwr_ros.recognition.labelled_layer import LabelledLayer
 
 _GROWTH = 0.08
 _QUIET = 0.1
-_RATE = 1.0
-_BETA = 0.5
 
 
-class StsLayer(Layer):
+class StsLayer(LabelledLayer):
     def __init__(self, side_width: int, budget: int, frozen: bool = False) -> None:
-        super().__init__(2 * side_width, 1, budget, _GROWTH, frozen, beta=_BETA, epsilon_best=_RATE)
+        super().__init__(2 * side_width, 1, budget, _GROWTH, frozen)
 
     def sample(self, sides: Floats) -> Floats:
         """From the left and the mirrored right side's parts: the sample as seen, and its mirror image."""
@@ -23,4 +21,4 @@ class StsLayer(Layer):
     def learn(self, samples: Floats, distances: Floats, label: str | None) -> None:
         """Learns the facing that it knows better, so that an action needs its neurons only once."""
         facing = int(distances.min(axis=1).argmin()) if distances.size else 0
-        self.network.learn_samples(samples[facing : facing + 1], label, distances[facing : facing + 1])
+        super().learn(samples[facing : facing + 1], distances[facing : facing + 1], label)

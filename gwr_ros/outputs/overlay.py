@@ -41,7 +41,7 @@ def draw_overlay(
         if result.roi is not None:
             scale = np.array([width / source_width, height / source_height] * 2)
             box = (np.array(result.roi) * scale).round().astype(int).tolist()
-            cv2.rectangle(canvas, box, colour, max(unit // 7, 1), cv2.LINE_AA)
+            cv2.rectangle(canvas, box, colour, max(unit // 7, 2), cv2.LINE_AA)
         _draw_result(canvas, result, colour, unit)
     if taught is not None:
         text = _text(f"● teaching {_short(taught)}", unit)

@@ -21,7 +21,7 @@ def test_the_box_is_drawn_where_the_actor_is_in_a_shrunk_frame():
     drawn = draw_overlay(image, recognised("wave", (480, 360, 240, 240)), source_size=(960, 720))
     rows, columns = np.nonzero(drawn[150:, 200:, 1] > 100)
     corners = [columns.min() + 200, rows.min() + 150, columns.max() + 200, rows.max() + 150]
-    assert corners == pytest.approx([240, 180, 360, 300], abs=2)
+    assert corners == pytest.approx([240, 180, 360, 300], abs=3)
     assert not image.any()
 
 

@@ -228,5 +228,5 @@ class LearnerNode(ManagedNode):
 
     def _teach_late(self, span: Span) -> None:
         if not self.recognizer.teach_span(span.label, span.start, span.end):
-            raise InputError(f"the span of {span.label!r} taught nothing: it is over 30 s old, or nobody was in it")
+            raise InputError(f"the span of {span.label!r} taught nothing: over 30 s old, repeated, or nobody in it")
         self._taught_spans.publish(span_message(span))

@@ -32,7 +32,7 @@ class ManagedNode(LifecycleNode):
         super().__init__(name, **options)
         self.configured = self.active = False
         self.incidents = Incidents(self.get_logger())
-        groups = (ModelSettings, *self.LIVE_SETTINGS, *self.SETTINGS)
+        groups: tuple[type[Settings], ...] = (ModelSettings, *self.LIVE_SETTINGS, *self.SETTINGS)
         self.parameters = Parameters(self, *groups, refusal=self._refusal)
         self._failure: Exception | None = None
         self._logged: set[Problem] = set()

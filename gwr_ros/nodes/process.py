@@ -75,6 +75,7 @@ class Process:
             node.start(self.finish)
         # What exists now lives to the end. Scanning it again would stall a frame for tens of milliseconds.
         gc.freeze()
+        gc.enable()
         with ExitStack() as threads:
             self._stop.defer()
             for node in self._nodes:
@@ -118,6 +119,7 @@ class Process:
 @contextmanager
 def ros_process(ros_arguments: Sequence[str], publishes_images: bool = False) -> Iterator[Process]:
     stop = Stop()
+    gc.disable()  # until the nodes run: imports make much to scan and little to free
     limit_threads()
     _tune_for_frames()
     if publishes_images:

@@ -17,13 +17,12 @@ from gwr_ros.nodes.memory_link import NOTHING_FITS, MemoryLink
 from gwr_ros.nodes.messages import image_message, roi_message, time_message
 from gwr_ros.nodes.pacing import Progress
 from gwr_ros.nodes.problems import WARN, Problem
-from gwr_ros.nodes.serialised import SerialisedPicture, read_header
+from gwr_ros.nodes.serialised import read_image
 from gwr_ros.nodes.settings import CameraSettings, StreamSettings
 from gwr_ros.recognition.recognizer import warm_up
 from gwr_ros.recognition.results import Result
 from gwr_ros.recognition.settings import RecognizerSettings
 from gwr_ros.sources.intake import Intake, Shot, Step
-from gwr_ros.sources.stamps import to_seconds
 
 FRAME_QUEUE = 50
 
@@ -60,22 +59,20 @@ class RecognizerNode(LearnerNode):
         return self._progress.is_awaited
 
     def on_input(self, delivery: Delivery, kind: type) -> None:
-        header = read_header(delivery.message)
+        image = read_image(delivery.message, kind)
         try:
-            self._on_image(delivery, kind, header)
+            self._on_image(image, delivery.arrival)
         finally:
-            self._progress.report(header)
+            self._progress.report(image.header)
 
-    def _on_image(self, delivery: Delivery, kind: type, header: Header) -> None:
-        stamp = to_seconds(header.stamp)
-        step = self._intake.admit(
-            Shot(stamp, SerialisedPicture(delivery.message, kind), header.frame_id, delivery.arrival)
-        )
+    def _on_image(self, image: Any, arrival: float) -> None:
+        shot, header = Shot.from_message(image, arrival), image.header
+        step = self._intake.admit(shot)
         if step is None:
             return
-        if step.frame.stamp != stamp:
+        if step.frame.stamp != shot.stamp:
             header = Header(stamp=time_message(step.frame.stamp), frame_id=header.frame_id)
-        result = self.step(step.frame, step.label, header, delivery.arrival)
+        result = self.step(step.frame, step.label, header, arrival)
         if result is not None or step.frame.restart:
             self._shown = result
         self._publish_pictures(step, result, header)

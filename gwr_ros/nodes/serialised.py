@@ -1,42 +1,55 @@
-"""Read an image message's header without converting its pixels."""
+"""Read a serialised Image or CompressedImage in place: rclpy's deserialiser would copy the pixels twice."""
 
 import struct
-from dataclasses import dataclass
+from types import SimpleNamespace
 
 from builtin_interfaces.msg import Time
-from rclpy.serialization import deserialize_message
+from sensor_msgs.msg import Image
 from std_msgs.msg import Header
 
-from gwr_ros.arrays import Pixels
 from gwr_ros.errors import InputError
-from gwr_ros.sources.images import message_picture
-from gwr_ros.sources.pictures import Picture
-from gwr_ros.vision.frames import Frame
 
-MAX_FRAME_ID = 4096
-# After four bytes that give the byte order: seconds, nanoseconds, and the length of frame_id with its final zero.
-_HEADERS = (struct.Struct(">4xiII"), struct.Struct("<4xiII"))
+MAX_TEXT = 4096
 
 
-def read_header(data: bytes) -> Header:
-    layout = _HEADERS[data[1] & 1]
-    sec, nanosec, length = layout.unpack_from(data)
-    if length > MAX_FRAME_ID:
-        raise InputError(f"an image's frame_id has at most {MAX_FRAME_ID} bytes")
-    frame_id = data[layout.size : layout.size + length - 1].decode(errors="replace")
-    return Header(stamp=Time(sec=sec, nanosec=nanosec), frame_id=frame_id)
+def read_image(data: bytes, kind: type) -> SimpleNamespace:
+    """The message's fields. Its `data` is a view of the argument."""
+    cursor = _Cursor(data)
+    stamp = Time(sec=cursor.number("i"), nanosec=cursor.number("I"))
+    header = Header(stamp=stamp, frame_id=cursor.text())
+    if kind is not Image:
+        return SimpleNamespace(header=header, format=cursor.text(), data=cursor.octets())
+    return SimpleNamespace(
+        header=header,
+        height=cursor.number("I"),
+        width=cursor.number("I"),
+        encoding=cursor.text(),
+        is_bigendian=cursor.number("B"),
+        step=cursor.number("I"),
+        data=cursor.octets(),
+    )
 
 
-@dataclass(frozen=True)
-class SerialisedPicture(Picture):
-    data: bytes
-    kind: type
+class _Cursor:
+    """CDR: four bytes that give the byte order, then each number aligned to its size."""
 
-    def pixels(self) -> Pixels:
-        return self._picture().pixels()
+    def __init__(self, data: bytes) -> None:
+        self._order = "><"[data[1] & 1]
+        self._view, self._at = memoryview(data), 4
 
-    def frame(self, stamp: float, restart: bool) -> Frame:
-        return self._picture().frame(stamp, restart)
+    def number(self, code: str) -> int:
+        size = struct.calcsize(code)
+        start = self._at + -self._at % size
+        self._at = start + size
+        return int(struct.unpack_from(self._order + code, self._view, start)[0])
 
-    def _picture(self) -> Picture:
-        return message_picture(deserialize_message(self.data, self.kind))
+    def octets(self) -> memoryview:
+        length = self.number("I")
+        self._at += length
+        return self._view[self._at - length : self._at]
+
+    def text(self) -> str:
+        octets = self.octets()
+        if len(octets) > MAX_TEXT:
+            raise InputError(f"an image's frame_id, encoding and format have at most {MAX_TEXT} bytes each")
+        return str(octets[:-1], errors="replace")

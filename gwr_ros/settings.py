@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass, field, fields, replace
 from numbers import Integral, Real
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from gwr_ros.errors import InputError, ModelError
 
@@ -29,7 +29,7 @@ class Declaration:
             raise InputError(f"{name} must be of type {kind.__name__}, not {value!r}")
         if self.choices and value not in self.choices:
             raise InputError(f"{name} must be one of {', '.join(self.choices)}, not {value!r}")
-        if kind in (int, float) and not self.low <= value <= self.high:
+        if kind in (int, float) and not self.low <= cast(float, value) <= self.high:
             raise InputError(f"{name} must be between {self.low:g} and {self.high:g}, not {value!r}")
 
 

@@ -40,6 +40,8 @@ class Verdict:
     probabilities: Array
     """One for each of the vocabulary's names; 0 where a label was forgotten."""
     novelty: float
+    posture_novelty: float = 0.0
+    """Counts too while the actor holds still, when there is no motion to tell actions apart."""
 
 
 class Hierarchy(Protocol[Seen_contra]):

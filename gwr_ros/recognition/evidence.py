@@ -9,7 +9,7 @@ from gwr_ros.kernel import kernel
 from gwr_ros.labels import MAX_LABELS
 from gwr_ros.recognition.ablations import VOICES
 from gwr_ros.recognition.contract import Verdict
-from gwr_ros.recognition.readout import LESSONS, SCORE, SPREAD, UNLIKENESS
+from gwr_ros.recognition.readout import LESSONS, SCORE, SPREAD, TURNED, UNLIKENESS
 
 MEMORY = 0.915
 """The share of the past that is kept at each frame: a mean age of about one window."""
@@ -18,6 +18,8 @@ _FAR = 2.0
 """The squared distance between two samples that have nothing in common."""
 _WEIGHTS = (1.0, 0.3, 0.35, 0.1)
 """Of the read-out, the pose parts, the motion parts and STS."""
+_FULL_LEAD = 0.09
+_SAME_POSTURE = 0.1
 _SHARPNESS, _HALF_SHARP_LESSONS = 85.0, 400
 """Scores become log odds by a factor that grows with all that was taught."""
 
@@ -44,7 +46,7 @@ class Evidence:
         """End the frame. It counts by how much there was to see in it."""
         _add(self._now, self._distances, self._strengths, strength + 1e-9, labels)
 
-    def weigh(self, reading: Array) -> Verdict:
+    def weigh(self, reading: Array, variety: Array) -> Verdict:
         lessons = reading[LESSONS]
         if not lessons.any():
             return Verdict(np.zeros(len(lessons)), 1.0)
@@ -52,15 +54,19 @@ class Evidence:
         scores = self._weights[0] * reading[SCORE] - self._weights[1:] @ distances
         scores[lessons == 0] = -np.inf
         best, total = int(scores.argmax()), lessons.sum()
-        leads = scores[best] - scores
+        # A label's mirror twin is no real rival.
+        leads = scores[best] - scores + _FULL_LEAD * np.maximum(reading[TURNED] - reading[TURNED, best], 0)
         odds = np.exp(-_SHARPNESS * total / (total + _HALF_SHARP_LESSONS) * leads)
         leads[best] = np.inf
-        novelty = _novelty(distances[:, best].tolist(), reading[:, best].tolist(), float(leads.min()))
-        return Verdict(odds / odds.sum(), novelty if self._strengths[best] else 1.0)
+        novelty = _novelty(
+            distances[:, best].tolist(), reading[:, best].tolist(), float(leads.min()), int(variety[best])
+        )
+        posture_odds = (float(distances[POSE, best]) / _SAME_POSTURE) ** 4
+        return Verdict(odds / odds.sum(), novelty if self._strengths[best] else 1.0, posture_odds / (1 + posture_odds))
 
 
-def _novelty(distances: list[float], reading: list[float], lead: float) -> float:
-    """A logistic fit of "untaught" to how far the best label is, for how much it varies and how often it was seen.
+def _novelty(distances: list[float], reading: list[float], lead: float, variety: int) -> float:
+    """A logistic fit of "untaught" to how far the best label is, for how much it varies and how often it was shown.
 
     An untaught action also tends to fall between two labels, and so gives the best one a small lead.
     """
@@ -68,10 +74,10 @@ def _novelty(distances: list[float], reading: list[float], lead: float) -> float
         0.8 * math.log(distances[POSE] + 0.01)
         + 1.6 * math.log(distances[STS] + 0.01)
         + 1.8 * math.log(reading[UNLIKENESS] + 0.005)
-        - 4.0 * math.log(min(reading[SPREAD], 0.25) + 0.03)
-        + math.log(reading[LESSONS] / (reading[LESSONS] + 200))
-        - math.log(min(lead, 0.09) + 0.005)
-        - 0.15
+        - 4.5 * math.log(min(reading[SPREAD], 0.25) + 0.03 + 0.375 / max(variety, 25))
+        + math.log(variety / (variety + 170))
+        - math.log(min(lead, _FULL_LEAD) + 0.005)
+        - 1.4
     )
     return 1 / (1 + math.exp(-log_odds))
 

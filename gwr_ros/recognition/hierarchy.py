@@ -17,6 +17,7 @@ from gwr_ros.recognition.readout import Readout
 from gwr_ros.recognition.settings import RecognizerSettings
 from gwr_ros.recognition.sts_layer import StsLayer
 from gwr_ros.recognition.contract import Hierarchy, Verdict
+from gwr_ros.recognition.variety import TAKE_GAP, Variety
 from gwr_ros.vision.cells import GRID, MOTION_MIRROR, POSE_MIRROR
 from gwr_ros.vision.percept import Percept
 
@@ -35,6 +36,7 @@ class Trace:
     samples: list[Floats]
     """For each G2 layer, then for STS."""
     halves: Floats
+    serial: int
 
 
 class RobotHierarchy(Hierarchy[Percept]):
@@ -64,7 +66,8 @@ class RobotHierarchy(Hierarchy[Percept]):
         self._readout = Readout(mirror)
         self._recent: Floats = np.zeros(len(mirror), np.float32)
         self._evidence = Evidence(ablation)
-        self._frames = 0
+        self._variety = Variety()
+        self._frames = self._serial = 0
         self._latest: tuple[Trace, list[Floats]] | None = None
 
     @property
@@ -101,7 +104,8 @@ class RobotHierarchy(Hierarchy[Percept]):
         self._evidence.add(float(pattern @ pattern), labels)
         self._recent = MEMORY * self._recent + pattern
         self._frames += 1
-        trace = Trace(samples, self._readout.fold(self._recent))
+        self._serial += 1
+        trace = Trace(samples, self._readout.fold(self._recent), self._serial)
         self._latest = trace, distances
         return trace
 
@@ -120,9 +124,10 @@ class RobotHierarchy(Hierarchy[Percept]):
                 layer.learn(samples, gaps, label)
         if label is not None:
             self._readout.learn(trace.halves, number)
+            self._variety.count(number, trace.serial)
 
     def judge(self) -> Verdict:
-        return self._evidence.weigh(self._readout.read(self._readout.fold(self._recent)))
+        return self._evidence.weigh(self._readout.read(self._readout.fold(self._recent)), self._variety.frames)
 
     def consolidate(self) -> Callable[[], None]:
         return partial(self._readout.adopt, self._readout.solve())
@@ -133,22 +138,25 @@ class RobotHierarchy(Hierarchy[Percept]):
         self._recent = np.zeros_like(self._recent)
         self._evidence.reset()
         self._frames = 0
+        self._serial += TAKE_GAP
 
     def forget(self, label: str) -> None:
         number = self.vocabulary.find(label)
         self._readout.forget(number)
         self._evidence.forget(number)
+        self._variety.frames[number] = 0
         for layer in self._labelled:
             layer.forget(label)
         self._latest = None
 
     def state(self) -> State:
-        state = nest("readout", self._readout.state())
+        state = {"variety": self._variety.frames.copy(), **nest("readout", self._readout.state())}
         for name, layer in self._layers.items():
             state |= nest(name, layer.state())
         return state
 
     def restore(self, state: State) -> None:
+        self._variety.frames[:] = state["variety"]
         self._readout.restore(unnest("readout", state))
         for name, layer in self._layers.items():
             layer.restore(unnest(name, state))

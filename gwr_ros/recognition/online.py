@@ -175,16 +175,11 @@ class OnlineRecognizer(Generic[Seen]):
         verdict, names = self.hierarchy.judge(), self.hierarchy.vocabulary.names
         ranked = [number for number in np.argsort(-verdict.probabilities, kind="stable").tolist() if names[number]]
         hypotheses = tuple(Hypothesis(names[n], float(verdict.probabilities[n])) for n in ranked[:MAX_HYPOTHESES])
-        best = hypotheses[0] if hypotheses else None
-        state = self._state_of(percept, best.label if best and verdict.novelty <= self._novelty_threshold else None)
-        label = best.label if best and state == "recognized" else None
-        confidence = best.score if best else 0.0
-        return Result(
-            self._stamps[0], percept.stamp, state, label, confidence, verdict.novelty, hypotheses, percept.roi
-        )
-
-    def _state_of(self, percept: Seen, familiar: str | None) -> WindowState:
-        if sum(self._moving) >= min(_ACTING_FRAMES, self._frames):
-            return "recognized" if familiar else "unknown"
-        held = percept.attended and familiar is not None and self._amounts[familiar].is_posture
-        return "recognized" if held else "idle"
+        acts = sum(self._moving) >= min(_ACTING_FRAMES, self._frames)
+        novelty = verdict.novelty if acts else max(verdict.novelty, verdict.posture_novelty)
+        label = hypotheses[0].label if hypotheses and novelty <= self._novelty_threshold else None
+        if label is not None and not acts and not (percept.attended and self._amounts[label].is_posture):
+            label = None
+        state: WindowState = "recognized" if label else "unknown" if acts else "idle"
+        confidence = hypotheses[0].score if hypotheses else 0.0
+        return Result(self._stamps[0], percept.stamp, state, label, confidence, novelty, hypotheses, percept.roi)

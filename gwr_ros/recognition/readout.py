@@ -7,15 +7,19 @@ from scipy.linalg import cho_factor, cho_solve
 
 from gwr_ros.arrays import Array, Floats, State
 from gwr_ros.kernel import kernel
+from gwr_ros.recognition.twins import forbidden_facings
 
-SCORE, UNLIKENESS, SPREAD, LESSONS = range(4)
-"""The rows of a reading: each label's log likelihood but for what all share, one less the cosine to its mean,
-the mean square by which its lessons differed from that mean, and their number."""
+# The rows of a reading, which has a column for each label.
+SCORE = 0  # the log likelihood, but for what all labels share
+UNLIKENESS = 1  # one less the cosine to the label's mean
+TURNED = 2  # near 1 if it fits only facing its twin's way
+SPREAD = 3  # the mean square by which its lessons differed from their mean
+LESSONS = 4  # the number of frames taught
 
 # Variance added to the scatter, summed over all dimensions: always, and at first until there are enough lessons.
-_RIDGE, _EARLY_RIDGE, _ENOUGH_LESSONS = 0.04, 0.12, 400
+_RIDGE, _EARLY_RIDGE, _ENOUGH_LESSONS = 0.04, 0.2, 300
 _STALE_SHARE, _STALE_LEAST, _STALE_MOST = 0.15, 10, 300
-_BY_LABEL = ("means", "directions", "offsets", "facings")
+_BY_LABEL = ("means", "directions", "offsets", "facings", "forbidden")
 
 
 @dataclass(frozen=True)
@@ -31,9 +35,16 @@ class Solution:
 class Readout:
     """Splits a pattern into the half that a mirror keeps and the half whose sign it flips.
 
-    A label's mean of the second half is taken facing one way, and fits either way: less readily a way that was
-    never taught, so that "swipe left" and "swipe right" can be two labels.
+    A label's mean of the second half is taken facing one way, and fits either way, unless it has a mirror twin.
     """
+
+    _labels: State
+    _residuals: list[Floats]
+    """Lessons, less their label's mean, that are not yet in the scatter."""
+    _scatter: Floats
+    """The lower triangle of each half's sum of squared residuals."""
+    _count: int
+    _factors: list[Floats]
 
     def __init__(self, mirror: Array) -> None:
         self._left = np.flatnonzero(np.arange(len(mirror)) < mirror)
@@ -85,6 +96,7 @@ class Readout:
     def forget(self, label: int) -> None:
         for rows in self._labels.values():
             rows[label] = 0
+        self._find_twins()
         if not self._labels["facings"].any():
             self._clear()
 
@@ -103,16 +115,17 @@ class Readout:
         self._factors = self._factorise(self._scatter, self._count)
 
     def _clear(self) -> None:
-        self._residuals: list[Floats] = []
-        self._labels: State = {
+        self._residuals = []
+        self._labels = {
             "means": self._pending(),
             "directions": self._pending(),
             "offsets": np.zeros(0, np.float32),
             "facings": np.zeros((0, 2), np.int64),
+            "forbidden": np.zeros((0, 2), np.float32),
         }
-        self._scatter: Floats = np.zeros((2, self._triangle.sum()), np.float32)
+        self._scatter = np.zeros((2, self._triangle.sum()), np.float32)
         self._count = 0
-        self._factors: list[Floats] = []
+        self._factors = []
 
     def _pending(self) -> Floats:
         return np.array(self._residuals[:], np.float32).reshape(-1, 2, len(self._left))
@@ -123,6 +136,10 @@ class Readout:
         for half, factor in enumerate(self._factors):
             directions[:, half] = cho_solve((factor, False), means[:, half].T, check_finite=False).T
         self._labels["offsets"][labels] = np.einsum("lhj,lhj->l", directions, means)
+        self._find_twins()
+
+    def _find_twins(self) -> None:
+        self._labels["forbidden"] = forbidden_facings(self._labels["means"], self._labels["facings"])
 
     def _factorise(self, scatter: Floats, count: int) -> list[Floats]:
         width, factors = len(self._left), []
@@ -146,8 +163,10 @@ def _fold(pattern: Floats, left: Array, right: Array) -> Floats:
 
 
 @kernel
-def _read(halves: Floats, means: Floats, directions: Floats, offsets: Floats, facings: Array) -> Array:
-    reading, fits, overlaps = np.zeros((4, len(means))), np.zeros(2), np.zeros(2)
+def _read(
+    halves: Floats, means: Floats, directions: Floats, offsets: Floats, facings: Array, forbidden: Floats
+) -> Array:
+    reading, fits, overlaps = np.zeros((5, len(means))), np.zeros(2), np.zeros(2)
     for label in range(len(means)):
         square = np.float32(1e-9)
         for half in range(2):
@@ -157,10 +176,12 @@ def _read(halves: Floats, means: Floats, directions: Floats, offsets: Floats, fa
                 overlap += means[label, half, j] * halves[half, j]
                 square += means[label, half, j] * means[label, half, j]
             fits[half], overlaps[half] = 2 * fit, overlap
-        spread, most = max(1 - square, 0.0), max(facings[label, 0], facings[label, 1]) + 1
-        as_taught = fits[1] - spread * (1 - (facings[label, 0] + 1) / most) ** 8
-        mirrored = -fits[1] - spread * (1 - (facings[label, 1] + 1) / most) ** 8
-        reading[SCORE, label] = fits[0] - offsets[label] + max(as_taught, mirrored)
+        spread = max(1 - float(square), 0.0)
+        # Steady actions such as gaits lie so close together that a high cost would mistake them for twins.
+        cost = min(40 * spread**2, 0.6)
+        as_is, mirrored = fits[1] - cost * forbidden[label, 0], -fits[1] - cost * forbidden[label, 1]
+        reading[SCORE, label] = fits[0] - offsets[label] + max(as_is, mirrored)
+        reading[TURNED, label] = forbidden[label, 0 if as_is > mirrored else 1]
         reading[UNLIKENESS, label] = max(1 - (overlaps[0] + abs(overlaps[1])) / np.sqrt(square), 0.0)
         reading[SPREAD, label], reading[LESSONS, label] = spread, facings[label, 0] + facings[label, 1]
     return reading

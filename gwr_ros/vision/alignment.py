@@ -21,7 +21,7 @@ def pick_points(picture: Pixels, spacing: int, ignore: Array, faint: float) -> F
         for left in range(1, width - spacing, spacing):
             if ignore[0] < left + spacing and left < ignore[2] and ignore[1] < top + spacing and top < ignore[3]:
                 continue
-            steepest, x, y = -1, left, top
+            steepest, x, y = np.int64(-1), left, top
             for row in range(top, top + spacing, 1 + spacing // 4):
                 for column in range(left, left + spacing, 1 + spacing // 4):
                     slope = abs(np.int64(picture[row, column + 1]) - np.int64(picture[row, column - 1]))

@@ -69,7 +69,7 @@ def describe(glimpse: Glimpse) -> tuple[Floats, Floats]:
 
 
 @kernel
-def _changed(picture: Pixels, before: Pixels, difference: Floats, floor: float, slack: float) -> Floats:
+def _changed(picture: Pixels, before: Pixels, difference: Array, floor: float, slack: float) -> Floats:
     changed = np.zeros((SIDE, SIDE), np.float32)
     for y in range(1, SIDE - 1):
         for x in range(1, SIDE - 1):
@@ -83,7 +83,7 @@ def _changed(picture: Pixels, before: Pixels, difference: Floats, floor: float, 
 
 
 @kernel
-def _fields(changed: Floats, difference: Floats, picture: Pixels, flow: Floats, figure: Floats) -> Floats:
+def _fields(changed: Array, difference: Floats, picture: Pixels, flow: Floats, figure: Floats) -> Floats:
     """One field of vectors for each group of channels, as (group, axis, row, column)."""
     fields = np.zeros((6, 2, SIDE, SIDE), np.float32)
     for y in range(1, SIDE - 1):
@@ -135,7 +135,7 @@ def _pool_by_direction(fields: Floats, groups: Floats, pooling: Floats, quiet: f
                     for x in range(SIDE):
                         strength += pooling[column, x] * bands[row, x]
                     cells[row, column, first + direction] = strength
-                    total += strength
+                    total += float(strength)
         for row in range(GRID):
             for column in range(GRID):
                 for channel in range(first, first + count):

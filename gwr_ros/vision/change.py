@@ -14,6 +14,9 @@ def fit_exposure(previous: Pixels, current: Pixels) -> tuple[float, float, float
     """Gain and offset from the previous picture to the current, the noise that is left, and the contrast."""
     before, after = previous.ravel(), current.ravel()
     gain, offset, noise, reach, contrast = 1.0, 0.0, 0.0, 1e3, 0.0
+    black = 0
+    for i in range(0, before.size, 13):
+        black += after[i] == 0
     histogram = np.zeros(512, np.int32)
     for _ in range(4):
         n, sum_a, sum_b, sum_aa, sum_ab, sum_bb = 1e-9, 0.0, 0.0, 0.0, 0.0, 0.0
@@ -26,8 +29,8 @@ def fit_exposure(previous: Pixels, current: Pixels) -> tuple[float, float, float
                 sum_aa += a * a
                 sum_ab += a * b
                 sum_bb += b * b
-        if n < before.size / 13 / 4:
-            # Mostly black or white, as in a depth picture: what is left may be all actor.
+        if n < black / 3 or n < 20:
+            # Mostly black, as in a depth picture: what is left may be all actor.
             return 1.0, 0.0, noise, 32.0
         spread_a, spread_b = sum_aa / n - (sum_a / n) ** 2, sum_bb / n - (sum_b / n) ** 2
         gain = np.sqrt((spread_b + 4) / (spread_a + 4))
@@ -35,9 +38,10 @@ def fit_exposure(previous: Pixels, current: Pixels) -> tuple[float, float, float
         contrast = max(contrast, np.sqrt(max(spread_b, 0.0)))
         histogram[:] = 0
         for i in range(0, before.size, 13):
-            histogram[min(int(8 * abs(after[i] - min(gain * before[i] + offset, 255.0))), 511)] += 1
-        median, seen = 0, histogram[0]
-        while 2 * seen < before.size // 13:
+            if before[i] < _BLOWN_OUT and after[i] < _BLOWN_OUT:
+                histogram[min(int(8 * abs(after[i] - gain * before[i] - offset)), 511)] += 1
+        median, seen, samples = 0, histogram[0], histogram.sum()
+        while 2 * seen < samples:
             median += 1
             seen += histogram[median]
         noise = 1.48 * (median + 0.5) / 8

@@ -14,19 +14,21 @@ from gwr_ros.vision.frames import FRAME_PERIOD, Frame
 
 _SEARCH_AREA = 160 * 120
 _MIN_SIDE = 16
-_NOISE_MARGIN = 3.0
-_CONTRAST_FLOOR = 0.05
-_CONTRAST_RANGE = 0.2
-_SLACK = 0.25
-_MOVED_SLACK = 0.3
-_CUT_RISE = 1.6
-_CUT_FLOOR = 0.05
+_BOX_SPREADS = 3.6
+"""The side of the attended square, in standard deviations of where the actor moved."""
+_MIN_BOX = 4.0
+
+# A pixel has changed beyond a multiple of the noise and a share of the contrast, and fully after a further share.
+_NOISE_MARGIN, _CONTRAST_FLOOR, _CONTRAST_RANGE = 3.0, 0.05, 0.2
+# Pixels by which an edge may seem to shift: always, after a warp, and for each unit of change in exposure.
+_SLACK, _MOVED_SLACK, _RELIT_SLACK = 0.25, 0.3, 5.0
+# At a cut, what alignment leaves over rises by this factor, and to this share of the contrast.
+_CUT_RISE, _CUT_FLOOR = 1.6, 0.05
 _MAX_NOISE = 12.0
 _MAX_UNREST = 1.1
-_COVER_MOVED = 0.4
-_COVER_STILL = 0.75
-_BOX_SPREADS = 3.6
-_MIN_BOX = 4.0
+"""Passed by two frames in a few whose background could not be lined up."""
+# Change fills the view at this share of it (with the camera moving, or still) and this spread across it.
+_COVER_MOVED, _COVER_STILL, _COVER_SPREAD = 0.35, 0.6, 0.215
 
 
 @dataclass(frozen=True)
@@ -79,9 +81,9 @@ class ActorFinder:
         gain, offset, noise, contrast = fit_exposure(aligned, current[0])
         floor = max(_NOISE_MARGIN * noise, _CONTRAST_FLOOR * contrast, 1.5)
         exposure = np.array([gain, offset, max(_CONTRAST_RANGE * contrast, floor, 2.0)])
-        change = measure_change(
-            aligned, current[0], exposure, floor, _SLACK + _MOVED_SLACK * camera.moved + camera.slack
-        )
+        # Edges seem to shift when their bright side goes in or out of saturation.
+        slack = _SLACK + _MOVED_SLACK * camera.moved + camera.slack + _RELIT_SLACK * abs(gain - 1)
+        change = measure_change(aligned, current[0], exposure, floor, slack)
         if self._is_unsettled(camera, change, noise, contrast):
             self._attention = Attention(*self._size[::-1])
             return None
@@ -121,8 +123,7 @@ class ActorFinder:
         usual = noise if self._usual_noise is None else self._usual_noise
         cut = noise > max(_CUT_RISE * usual, _CUT_FLOOR * contrast) and (camera.moved or camera.lost)
         self._usual_noise = min(usual + (0.5 if noise > usual else 0.1) * (noise - usual), _MAX_NOISE)
-        covered = (cv2.resize(change[1::2, 1::2], (8, 6), interpolation=cv2.INTER_AREA) > 0.02).mean()
-        adrift = camera.lost or noise > _MAX_NOISE or covered > (_COVER_MOVED if camera.moved else _COVER_STILL)
+        adrift = camera.lost or noise > _MAX_NOISE or _fills_the_view(change, camera.moved)
         self._unrest = 0.8 * self._unrest + adrift
         return bool(cut or self._unrest > _MAX_UNREST)
 
@@ -131,3 +132,9 @@ class ActorFinder:
         while len(pyramid) < LEVELS:
             pyramid.append(cv2.pyrDown(pyramid[-1]))
         return pyramid
+
+
+def _fills_the_view(change: Floats, moved: bool) -> bool:
+    """Whether change is on both sides and all over, as walls are to a driving camera. A near actor's stays together."""
+    columns = np.nonzero(cv2.resize(change[1::2, 1::2], (8, 6), interpolation=cv2.INTER_AREA) > 0.02)[1]
+    return len(columns) / 48 > (_COVER_MOVED if moved else _COVER_STILL) and bool(columns.std() / 8 > _COVER_SPREAD)

@@ -1,0 +1,25 @@
+"""How much variety each label was taught with."""
+
+import numpy as np
+
+from gwr_ros.arrays import Array
+from gwr_ros.labels import MAX_LABELS
+
+TAKE_GAP = 20
+"""Frames between two lessons of a label after which they belong to different takes."""
+_TAKE_FRAMES = 25
+
+
+class Variety:
+    """Counts only the first frames of each take: a long one shows little of how others would act."""
+
+    def __init__(self) -> None:
+        self.frames: Array = np.zeros(MAX_LABELS, np.int64)
+        self._label, self._serial, self._length = -1, 0, 0
+
+    def count(self, label: int, serial: int) -> None:
+        """One lesson, of the frame with this serial number."""
+        if label != self._label or abs(serial - self._serial) > TAKE_GAP or not self.frames[label]:
+            self._length = 0
+        self._label, self._serial, self._length = label, serial, self._length + 1
+        self.frames[label] += self._length <= _TAKE_FRAMES

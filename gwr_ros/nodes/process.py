@@ -95,15 +95,18 @@ class Process:
     def _spinning(self, node: Any) -> Iterator[None]:
         from rclpy.executors import SingleThreadedExecutor
 
-        executor = SingleThreadedExecutor()
+        from gwr_ros.nodes.problems import Incidents
+
+        executor, incidents = SingleThreadedExecutor(), Incidents(node.get_logger())
         executor.add_node(node)
 
         def spin() -> None:
-            try:
-                while not self._finished.is_set():
+            while not self._finished.is_set():
+                try:
                     executor.spin_once()
-            except BaseException as error:
-                self.finish(error)
+                except Exception as error:
+                    # rclpy raises for others' faults too, such as a caller that left before its answer.
+                    incidents.note(error)
 
         thread = threading.Thread(target=spin, name=node.get_name())
         thread.start()

@@ -97,11 +97,9 @@ class Live:
 
 def _node_health(diagnostics: Any, missing: str) -> Json:
     if diagnostics is None:
-        return {"state": missing, "problem": "", "figures": {}}
-    figures = {pair.key: pair.value for pair in diagnostics.values}
-    state = figures.get("state", "active")
+        return {"state": missing, "problem": ""}
+    state = next((pair.value for pair in diagnostics.values if pair.key == "state"), "active")
     return {
         "state": "ok" if state == "active" else state,
         "problem": "" if diagnostics.message == state else diagnostics.message,
-        "figures": {name: figures[name] for name in ("episodes", "moments", "disk MB") if name in figures},
     }

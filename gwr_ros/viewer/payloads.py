@@ -14,7 +14,7 @@ from gwr_ros.sources.stamps import clip_name, to_seconds
 
 Json = dict[str, Any]
 _JPEG_QUALITY = 85
-_BRIGHTEST_FLOW = 2.0
+_BRIGHTEST_FLOW = 1.5
 """Pixels a frame. One scale for all frames, so that stillness is dark."""
 
 
@@ -50,7 +50,6 @@ def result(message: Any) -> Json:
         "stamp": to_seconds(message.header.stamp),
         "state": message.state,
         "label": message.label or None,
-        "confidence": _finite(message.confidence),
         "hypotheses": [{"label": entry.class_id, "score": _finite(entry.score)} for entry in message.hypotheses],
     }
 

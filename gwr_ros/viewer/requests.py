@@ -5,7 +5,6 @@ from typing import Any
 
 from gwr_ros.errors import InputError
 from gwr_ros.labels import clean_label, label_key
-from gwr_ros.memory.recall import FITS
 from gwr_ros.sources.stamps import to_seconds
 from gwr_ros.sources.teaching import SPAN_HORIZON
 from gwr_ros.viewer import payloads
@@ -82,8 +81,7 @@ class Requests:
         if "label" in request:
             cues["label"] = _label(request)
         response = await self._robot.call("recall", max_episodes=count, **cues)
-        episodes = [payloads.episode(episode) for episode in response.episodes]
-        return {"episodes": episodes, "fitting": sum(episode["score"] >= FITS for episode in episodes)}
+        return {"episodes": [payloads.episode(episode) for episode in response.episodes], "message": response.message}
 
     async def _replay(self, request: Json) -> Json:
         response = await self._robot.call("replay_episode", id=_episode(request), at=_stamp(request, "at"))

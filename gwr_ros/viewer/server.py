@@ -34,7 +34,7 @@ _HEADERS = {
         "default-src 'self'; img-src 'self' data:; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
     ),
     "Cross-Origin-Resource-Policy": "same-origin",
-    "Referrer-Policy": "no-referrer",
+    "Referrer-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
     "Cache-Control": "no-store",
 }
@@ -78,7 +78,7 @@ class Server:
         app.on_shutdown.append(self._close_pages)
         logger = logging.getLogger(__name__)
         logger.addFilter(_is_our_fault)
-        self._runner = web.AppRunner(app, access_log=None, logger=logger, shutdown_timeout=1.0)
+        self._runner = web.AppRunner(app, access_log=None, logger=logger, keepalive_timeout=15, shutdown_timeout=1.0)
         await self._runner.setup()
         await web.SockSite(self._runner, listener).start()
 

@@ -43,13 +43,13 @@ function create({ id }) {
   return make("li", "", id ? button("episode", null) : button("", () => load(cue, count + PAGE), "Show more"));
 }
 
-function summary({ episodes, fitting }) {
+function summary({ episodes, message }) {
   if (cue?.label) {
-    return episodes.length ? `${plural(episodes.length, "episode")} with ${quoted(cue.label)}` : `No episode has ${quoted(cue.label)}`;
+    return `${episodes.length ? plural(episodes.length, "episode") : "No episode"} with ${quoted(cue.label)}`;
   }
   if (!episodes.length) return "Nothing is remembered yet";
   if (!cue) return "Newest first. Click one to replay it";
-  return fitting ? "Most like now first" : "Nothing like this was seen. These are the least unlike it";
+  return `${sentence(message)} The most alike comes first`;
 }
 
 async function load(newCue, newCount = PAGE) {

@@ -26,7 +26,7 @@ function advice() {
   if (!latest.status) return "";
   if (!latest.status.learning) return "Learning is off: nothing is taught or remembered.";
   if (latest.greeting.synthetic) {
-    return "When the actor does something unknown, press “Name it”. It is recognised the next time it comes.";
+    return "When the actor does something new, press “That was a…” and name it. It comes again in half a minute.";
   }
   const count = latest.status.labels.length;
   if (count === 0) return "Pick a name, press the blue button, step back into the picture, and act for five seconds.";

@@ -1,11 +1,12 @@
 // "That was a…": freezes the last seconds, so that there is time to choose the right ones and name them.
 
 import { ask, latest } from "./connection.js";
-import { byId, draw, duration, sentence, setText, stretch } from "./dom.js";
+import { button, byId, draw, duration, sentence, setText, stretch } from "./dom.js";
 import { awaitLesson } from "./guide.js";
-import { passes, recent, sameClip } from "./recent.js";
+import { passes, recent, runs, sameClip } from "./recent.js";
 
 const CHOSEN_SECONDS = 4;
+const OFFERED_NAMES = 6;
 const FRAME_MS = 100;
 const dialog = byId("hindsight");
 const [from, to, name] = ["from", "to", "name"].map((part) => byId(`hindsight-${part}`));
@@ -30,17 +31,27 @@ function open(isWanted) {
   from.max = to.max = frames.length - 1;
   [from.value, to.value] = firstChoice(isWanted);
   name.value = "";
+  offerNames(frames[to.value].result?.hypotheses ?? []);
   setText(byId("hindsight-error"), "");
   showChoice(from);
   dialog.showModal();
   timer = setInterval(showNext, FRAME_MS);
 }
 
+function offerNames(hypotheses) {
+  const choose = (label) => {
+    name.value = label;
+    name.focus();
+  };
+  const offer = ({ label }) => button("clipped", () => choose(label), label);
+  byId("hindsight-names").replaceChildren(...hypotheses.slice(0, OFFERED_NAMES).map(offer));
+}
+
 function showChoice(moved) {
   if (from.valueAsNumber > to.valueAsNumber) from.value = to.value = moved.value;
   const [first, last, count] = [from.valueAsNumber, to.valueAsNumber, frames.length];
   byId("hindsight-ribbon").replaceChildren(
-    ...frames.map(({ state }, index) => stretch(index / count, (index + 1) / count, state)),
+    ...runs(frames, (index) => index / count),
     stretch(0, first / count, "", "unchosen"),
     stretch((last + 1) / count, 1, "", "unchosen"),
   );

@@ -1,8 +1,10 @@
 // The last seconds of frames, each with what was made of it.
 
 import { latest, on } from "./connection.js";
+import { stretch } from "./dom.js";
 
-const KEPT_SECONDS = 20;
+export const KEPT_SECONDS = 20;
+const NAMED_SHARE = 0.12;
 
 /** Frames, oldest first, with `result` (null while a new clip has none) and `state`. */
 export const recent = [];
@@ -11,6 +13,22 @@ export let passes = 0;
 let clipStart = -Infinity;
 
 export const sameClip = (one, other) => one.clip === other.clip && one.source === other.source;
+
+/** The parts of a ribbon, one for each run of like frames. `edge(index)` is the share at which a frame begins. */
+export function runs(frames, edge) {
+  const nameOf = ({ state, taught, result }) => taught ?? result?.label ?? (state === "looking" ? "" : state);
+  const parts = [];
+  let first = 0;
+  frames.forEach((frame, index) => {
+    const next = frames[index + 1];
+    if (next?.state === frame.state && nameOf(next) === nameOf(frame)) return;
+    const part = stretch(edge(first), edge(index + 1), frame.state);
+    if (edge(index + 1) - edge(first) > NAMED_SHARE) part.textContent = nameOf(frame);
+    parts.push(part);
+    first = index + 1;
+  });
+  return parts;
+}
 
 on("frame", (frame) => {
   const previous = recent.at(-1);

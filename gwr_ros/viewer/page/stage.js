@@ -36,7 +36,7 @@ on("frame", async (frame) => {
   byId("stage").dataset.state = frame.state;
   setText(byId("source"), frame.source);
   await draw(picture, frame.picture);
-  byId("scene").style.setProperty("--shape", picture.width / picture.height);
+  byId("stage").style.setProperty("--shape", picture.width / picture.height);
   showBox(frame.box, picture);
 });
 on("percept", showPercept);

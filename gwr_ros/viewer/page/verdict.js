@@ -1,8 +1,8 @@
 // The current action in words, and its rivals as bars.
 
 import { latest, on } from "./connection.js";
-import { bar, byId, make, percent, setBar, setText, syncList } from "./dom.js";
-import "./recent.js";
+import { bar, byId, make, percent, quoted, setBar, setText, syncList } from "./dom.js";
+import { KEPT_SECONDS, recent, runs } from "./recent.js";
 
 const RIVALS = 4;
 const STEADY_FRAMES = 8;
@@ -13,8 +13,11 @@ let unknownAt = -Infinity;
 
 function words({ state, taught, result, box }) {
   if (state === "teaching") return [`Learning ${taught}`, "These frames are being taught."];
-  if (state === "recognized") return [result.label, `Recognised, ${percent(result.confidence)} sure.`];
-  if (state === "unknown") return ["Unknown", "Someone is doing something that nobody has taught."];
+  if (state === "recognized") return [result.label, "Recognised as an action that was taught."];
+  if (state === "unknown") {
+    const [nearest] = result.hypotheses;
+    return ["Unknown", nearest ? `Unlike what was taught. Nearest: ${quoted(nearest.label)}.` : "Nothing is taught yet."];
+  }
   if (state === "idle") return ["Idle", box ? "Someone is there, but keeps still." : "Nobody is acting."];
   return ["Looking…", "It takes a second of pictures to tell."];
 }
@@ -54,6 +57,10 @@ function show(frame, [headline, detail]) {
 
 const showNothing = () => show({ state: "" }, ["–", "There is no picture to judge."]);
 
-on("frame", (frame) => show(frame, words(frame)));
+on("frame", (frame) => {
+  show(frame, words(frame));
+  const edge = (index) => 1 - (frame.stamp - (recent[index] ?? frame).stamp) / KEPT_SECONDS;
+  byId("lately").replaceChildren(...runs(recent, edge));
+});
 on("health", ({ camera }) => camera.state === "ok" || showNothing());
 on("offline", showNothing);

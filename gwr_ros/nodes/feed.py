@@ -12,7 +12,7 @@ from gwr_ros.nodes.managed import ManagedNode
 from gwr_ros.nodes.problems import WARN, Problem
 
 QUEUE = 30
-SILENCE = 2.5
+SILENCE = 1.5
 """Seconds without a message after which a topic counts as gone."""
 _LOSSY_SHARE = 0.2
 

@@ -35,7 +35,7 @@ class ManagedNode(LifecycleNode):
         groups: tuple[type[Settings], ...] = (ModelSettings, *self.LIVE_SETTINGS, *self.SETTINGS)
         self.parameters = Parameters(self, *groups, refusal=self._refusal)
         self._failure: Exception | None = None
-        self._logged: set[Problem] = set()
+        self._conditions = Incidents(self.get_logger())  # apart, so that a flood of bad input cannot silence them
         self._requests = ReentrantCallbackGroup()
         self._diagnostics = self.create_publisher(DiagnosticArray, "/diagnostics", 10)
         # A steady clock: under use_sim_time, ROS time stands still without /clock.
@@ -151,7 +151,7 @@ class ManagedNode(LifecycleNode):
             except Exception as error:
                 self.incidents.note(error)
             else:
-                self._log_new(lasting)
+                self._conditions.log(lasting)
                 problems += lasting
         problems += self.incidents.problems()
         state = "active" if self.active else "inactive" if self.configured else "unconfigured"
@@ -165,11 +165,3 @@ class ManagedNode(LifecycleNode):
         report = DiagnosticArray(status=[status])
         report.header.stamp = self.get_clock().now().to_msg()
         self._diagnostics.publish(report)
-
-    def _log_new(self, problems: list[Problem]) -> None:
-        for level, cause in set(problems) - self._logged:
-            if level == ERROR:
-                self.get_logger().error(cause)
-            else:
-                self.get_logger().warning(cause)
-        self._logged = set(problems)

@@ -31,17 +31,30 @@ class Incidents:
     def note(self, error: Exception) -> None:
         expected = isinstance(error, GwrError)
         cause = str(error) if expected else f"internal error: {error!r}"
+        self.count += 1
+        self._latest = (time.monotonic(), cause)
+        if self._is_news(cause):
+            self._logger.warning(cause if expected else "".join(traceback.format_exception(error)))
+
+    def log(self, problems: list[Problem]) -> None:
+        """Of conditions that last, such as a full disk."""
+        for level, cause in problems:
+            if not self._is_news(cause):
+                continue
+            if level == ERROR:
+                self._logger.error(cause)
+            else:
+                self._logger.warning(cause)
+
+    def _is_news(self, cause: str) -> bool:
         now = time.monotonic()
         with self._lock:
-            self.count += 1
-            self._latest = (now, cause)
             self._seen = {text: when for text, when in self._seen.items() if now - when < self.QUIET_SECONDS}
             is_new = cause not in self._seen
             if is_new and len(self._seen) >= self.MAX_CAUSES:
-                return
+                return False
             self._seen[cause] = now
-        if is_new:
-            self._logger.warning(cause if expected else "".join(traceback.format_exception(error)))
+            return is_new
 
     def problems(self) -> list[Problem]:
         when, cause = self._latest

@@ -1,6 +1,12 @@
 """Teaching, services, parameters and the pictures that the nodes publish."""
 
+import resource
+import struct
+import zlib
+
+import cv2
 import numpy as np
+import psutil
 import pytest
 
 pytest.importorskip("rclpy")
@@ -9,12 +15,12 @@ from node_clips import SIZE, Stage, verdict
 from rcl_interfaces.srv import DescribeParameters, GetParameters, ListParameters, SetParameters
 from rclpy.parameter import Parameter
 from ros_harness import ros_arguments, stamped, wait_for
-from sensor_msgs.msg import Image
-from std_msgs.msg import Float32MultiArray, String
+from sensor_msgs.msg import CompressedImage, Image
+from std_msgs.msg import Float32MultiArray, Header, String
 from std_srvs.srv import SetBool, Trigger
 
 from gwr_ros.msg import ActionLabel, Frame, Percept, RecognizerStatus
-from gwr_ros.nodes.messages import time_message
+from gwr_ros.nodes.messages import jpeg_message, time_message
 from gwr_ros.sources.images import decode_image
 from gwr_ros.sources.synthetic import EMPTY, draw_scene
 from gwr_ros.srv import Forget, Recall, ReplayEpisode
@@ -58,6 +64,8 @@ def test_teach_afterwards_recall_and_forget(ros):
 
 def test_bad_requests_and_floods_are_refused_by_name(ros):
     nodes = ros.run(max_age=60)
+    ceiling = psutil.Process(nodes.pid).memory_info().vms + 300_000_000
+    resource.prlimit(nodes.pid, resource.RLIMIT_AS, (ceiling, ceiling))
     huge = Image(width=100_000, height=100_000, step=100_000, encoding="mono8")
     for kind, service, fields, cause in [
         (Recall, "recall", {"stimulus": huge}, "100000x100000"),
@@ -72,12 +80,18 @@ def test_bad_requests_and_floods_are_refused_by_name(ros):
         assert not answer.success
         assert cause in answer.message
 
+    png = bytearray(cv2.imencode(".png", np.zeros((1, 1), np.uint8))[1])
+    png[16:24] = struct.pack(">II", 30_000, 30_000)
+    png[29:33] = struct.pack(">I", zlib.crc32(png[12:29]))
+    ros.publisher(CompressedImage, "image_raw/compressed").publish(jpeg_message(png, Header()))
+    assert "pixels" in ros.await_report(lambda report: report["skipped"] == "1")["message"]
+
     stage, labels = Stage(ros), ros.publisher(String, "label")
     for number in range(3000):
         labels.publish(String(data="y" * (201 + number)))
     stage.label_span("backwards", 5, 4)
     assert len(stage.show("wave", 20)) == 11
-    assert ros.await_report(lambda report: int(report["skipped"]) > 1)["labels"] == "0"
+    assert ros.await_report(lambda report: int(report["skipped"]) > 2)["labels"] == "0"
     assert "200 characters" in nodes.log
     assert len(nodes.log.splitlines()) < 40
     nodes.stop()

@@ -57,9 +57,10 @@ def test_a_signal_while_learning_saves_the_model(ros, number):
     assert load_recognizer(ros.home / "gwr_ros").labels["wave"] > 3
 
 
-def test_the_memory_dies_and_returns_while_the_recognizer_goes_on(ros):
+def test_the_memory_the_viewer_and_the_camera_die_and_return_while_the_recognizer_goes_on(ros):
     memory = ros.executable("episodic_memory")
     recognizer = ros.executable("recognizer", *ros_arguments(max_age=60))
+    viewer = ros.executable("viewer", *ros_arguments(port=0))
     ros.await_active(memory, "/episodic_memory")
     ros.await_active(recognizer)
     stage = Stage(ros)
@@ -67,13 +68,20 @@ def test_the_memory_dies_and_returns_while_the_recognizer_goes_on(ros):
     wait_for(lambda: ros.call(Recall, "recall", label="wave").episodes)
     assert "episodic memory in" in ros.call(Trigger, "save").message
 
-    memory.kill()
-    memory.wait()
+    wait_for(lambda: "http://" in viewer.log, "the page")
+    for neighbour in (memory, viewer):
+        neighbour.kill()
+        neighbour.wait()
+    ros.node.destroy_publisher(stage.camera)
+    ros.await_report(lambda report: "nothing arrives" in report["message"])
+    stage = Stage(ros, time=stage.time + 60)
     stage.teach("squat")
+    viewer = ros.executable("viewer", *ros_arguments(port=0))
     ros.await_active(ros.executable("episodic_memory"), "/episodic_memory")
     wait_for(lambda: ros.call(Recall, "recall", label="bow").episodes, meanwhile=lambda: stage.teach("bow"))
     assert ros.call(Recall, "recall", label="wave").episodes
     assert verdict(stage.show("squat")) == "squat"
+    wait_for(lambda: "http://" in viewer.log, "the page")
     recognizer.stop()
 
 

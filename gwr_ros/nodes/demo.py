@@ -30,8 +30,9 @@ def synthetic_clips(set_rate: Callable[[float], object]) -> Iterator[Clip]:
     for action in TAUGHT:
         yield replace(actor_clip(action, TEACHER, seconds=6), name=f"{_LESSON}{action!r} with the {TEACHER} actor")
     set_rate(1.0)
-    builds = itertools.cycle(build for build in BUILDS if build != TEACHER)
-    for room, build in zip(itertools.cycle(range(3)), builds):
+    others = list(enumerate(build for build in BUILDS if build != TEACHER))
+    # The first acts twice, so that what a visitor teaches from the page is soon shown again.
+    for room, build in itertools.chain(others[:1], itertools.cycle(others)):
         for action, seconds in _ROUND.items():
             shown = "an empty room" if action == EMPTY else f"the {build} actor shows {action!r}"
             yield replace(actor_clip(action, build, seconds, room=room, labelled=False), name=shown)

@@ -9,14 +9,15 @@ import numpy as np
 from gwr_ros.arrays import Array, Floats, State, nest, unnest
 from gwr_ros.networks.vocabulary import Vocabulary
 from gwr_ros.recognition.cell_layer import CellLayer
-from gwr_ros.recognition.evidence import MEMORY, MOTION, POSE, STS, Evidence
+from gwr_ros.recognition.contract import Hierarchy, Verdict
+from gwr_ros.recognition.evidence import weigh
 from gwr_ros.recognition.labelled_layer import LabelledLayer
 from gwr_ros.recognition.layer import Layer
 from gwr_ros.recognition.part_layer import PART, PartLayer
 from gwr_ros.recognition.readout import Readout
+from gwr_ros.recognition.recent import MOTION, POSE, STS, Recent
 from gwr_ros.recognition.settings import RecognizerSettings
 from gwr_ros.recognition.sts_layer import StsLayer
-from gwr_ros.recognition.contract import Hierarchy, Verdict
 from gwr_ros.recognition.variety import TAKE_GAP, Variety
 from gwr_ros.vision.cells import GRID, MOTION_MIRROR, POSE_MIRROR
 from gwr_ros.vision.percept import Percept
@@ -64,8 +65,7 @@ class RobotHierarchy(Hierarchy[Percept]):
         }
         mirror = _mirror_of_cells()
         self._readout = Readout(mirror)
-        self._recent: Floats = np.zeros(len(mirror), np.float32)
-        self._evidence = Evidence(ablation)
+        self._recent = Recent(len(mirror))
         self._variety = Variety()
         self._frames = self._serial = 0
         self._latest: tuple[Trace, list[Floats]] | None = None
@@ -96,16 +96,17 @@ class RobotHierarchy(Hierarchy[Percept]):
             samples.append(layer.sample(cells[pathway]))
             distances.append(layer.distances(samples[-1]))
             pooled.append(layer.pool(samples[-1], None if self._ablation == "g2_bypassed" else distances[-1]))
-            self._evidence.gather(_VOICES[pathway], distances[-1], layer.network.owners, labels)
+            self._recent.gather(_VOICES[pathway], distances[-1], layer.network.owners, labels)
         samples.append(self._sts.sample(np.concatenate(pooled, axis=1)))
         distances.append(self._sts.distances(samples[-1]))
-        self._evidence.gather(STS, distances[-1], self._sts.network.owners, labels)
-        pattern = np.concatenate(list(cells.values()), axis=None)
-        self._evidence.add(float(pattern @ pattern), labels)
-        self._recent = MEMORY * self._recent + pattern
+        self._recent.gather(STS, distances[-1], self._sts.network.owners, labels)
+        # A label that is being taught has few neurons yet, and must not seem to give way to another.
+        self._recent.add(
+            np.concatenate(list(cells.values()), axis=None), labels, not self._variety.is_open(self._serial)
+        )
         self._frames += 1
         self._serial += 1
-        trace = Trace(samples, self._readout.fold(self._recent), self._serial)
+        trace = Trace(samples, self._readout.fold(self._recent.pattern), self._serial)
         self._latest = trace, distances
         return trace
 
@@ -127,7 +128,8 @@ class RobotHierarchy(Hierarchy[Percept]):
             self._variety.count(number, trace.serial)
 
     def judge(self) -> Verdict:
-        return self._evidence.weigh(self._readout.read(self._readout.fold(self._recent)), self._variety.frames)
+        reading = self._readout.read(self._readout.fold(self._recent.pattern))
+        return weigh(reading, self._recent, self._variety.frames, self._ablation)
 
     def consolidate(self) -> Callable[[], None]:
         return partial(self._readout.adopt, self._readout.solve())
@@ -135,15 +137,14 @@ class RobotHierarchy(Hierarchy[Percept]):
     def reset_context(self) -> None:
         for layer in self._layers.values():
             layer.context.reset()
-        self._recent = np.zeros_like(self._recent)
-        self._evidence.reset()
+        self._recent.reset()
         self._frames = 0
         self._serial += TAKE_GAP
 
     def forget(self, label: str) -> None:
         number = self.vocabulary.find(label)
         self._readout.forget(number)
-        self._evidence.forget(number)
+        self._recent.forget(number)
         self._variety.frames[number] = 0
         for layer in self._labelled:
             layer.forget(label)

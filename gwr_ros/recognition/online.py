@@ -9,10 +9,10 @@ import numpy as np
 from gwr_ros.arrays import State, nest, unnest
 from gwr_ros.errors import InputError
 from gwr_ros.labels import clean_label, label_key
+from gwr_ros.recognition.contract import Hierarchy, Seen
 from gwr_ros.recognition.lessons import History, LabelGuard, Recalled
 from gwr_ros.recognition.results import Hypothesis, Result, WindowState
 from gwr_ros.recognition.turns import Turns
-from gwr_ros.recognition.contract import Hierarchy, Seen
 from gwr_ros.vision.frames import FRAME_PERIOD, WINDOW_FRAMES
 
 MAX_HYPOTHESES = 10

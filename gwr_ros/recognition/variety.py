@@ -17,6 +17,10 @@ class Variety:
         self.frames: Array = np.zeros(MAX_LABELS, np.int64)
         self._label, self._serial, self._length = -1, 0, 0
 
+    def is_open(self, serial: int) -> bool:
+        """Whether the frame with this serial number, or one just before it, was a lesson."""
+        return self._label >= 0 and serial - self._serial < 3
+
     def count(self, label: int, serial: int) -> None:
         """One lesson, of the frame with this serial number."""
         if label != self._label or abs(serial - self._serial) > TAKE_GAP or not self.frames[label]:

@@ -101,7 +101,7 @@ class ActorFinder:
             side=side / scale,
             speed=actor.speed / scale,
             moving=actor.still_for == 0,
-            fresh=actor is not before,
+            fresh=actor is not before or actor.renewed,
             clearness=self._attention.clearness(side / 2),
             warp=warp,
             gain=gain,

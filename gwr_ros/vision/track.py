@@ -10,20 +10,26 @@ from gwr_ros.vision.blobs import MASS, VAR_X, VAR_Y, X, Y, pool
 
 TIME = 5
 """A sighting is a blob with one more column: its time in frames, 0 being now."""
-_MEMORY = 30
-_DECAY = 0.93
-_SPEED_DECAY = 0.8
-_MASS_POWER = 0.5
+_MEMORY, _RECENT = 30, 6
+_DECAY, _SPEED_DECAY = 0.93, 0.8
+"""What a sighting keeps of its weight from one to the next: for the extent, and for the speed."""
+_STILL_SHARE, _BURST = 0.03, 3.5
+"""Of the usual mass: so little is no motion, and so much is another action."""
+_LEAP, _SHRUNK = 0.6, 0.8
+"""Of the size: too far for one step, and a smaller action."""
 _RIM = 0.07
-_LEAP = 0.6
 
 
 class Track:
     def __init__(self, blob: Array) -> None:
         self._seen = np.zeros((_MEMORY, 6))
         self.age = self.sightings = self.still_for = 0
+        self._leaps = 3.0
+        """Recent ones. Allowing many, or any while the speed is new, would confirm a wrong speed for ever."""
         self.x = self.y = self.spread_x = self.spread_y = self.speed = self.mass = 0.0
-        self._parting_speed = 0.0
+        self._parting_speed = self._way = 0.0
+        self.renewed = False
+        """Whether the latest sighting began something new."""
         self.observe(blob)
 
     @property
@@ -70,27 +76,44 @@ class Track:
         _carry(self._seen, warp, steps)
         self.x, self.y = warp @ (self.x + self.speed * steps, self.y, 1.0)
         self.age += 1
+        self.renewed = False
 
     def observe(self, blob: Array) -> None:
-        if blob[MASS] <= 0.03 * self.mass:
+        if blob[MASS] <= _STILL_SHARE * self.mass:
             self.still_for += 1
             self.speed = 0.0
             return
+        seen = self._seen
         if self.still_for > 2:
             # Where it stopped is where it sets off from, whatever its speed was before.
-            self._seen[:, X] -= self._parting_speed * self._seen[:, TIME]
-            self._seen[:, X] += self._parting_speed * self._seen[0, TIME]
-        elif self.sightings > 4 and self.travels and abs(blob[X] - self.x) > _LEAP * self.size:
+            seen[:, X] -= self._parting_speed * (seen[:, TIME] - seen[0, TIME])
+        elif self._leaps < 2 and self.travels and abs(blob[X] - self.x) > _LEAP * self.size:
             # Lost frames or a cut: the path is moved, since a bend in it would pass for width.
-            self._seen[:, X] += blob[X] - self.x
-        self._seen[1:] = self._seen[:-1]
-        self._seen[0, :TIME], self._seen[0, TIME] = blob, 0
+            seen[:, X] += blob[X] - self.x
+            blob[VAR_X] = min(blob[VAR_X], seen[0, VAR_X])
+            self._leaps += 1
+        self._leaps *= 0.92
+        seen[1:] = seen[:-1]
+        seen[0, :TIME], seen[0, TIME] = blob, 0
         self.sightings += 1
         self.still_for = 0
-        self.mass, self.x, self.y, self.spread_x, self.spread_y, self.speed = _summarise(
-            self._seen, _DECAY, _SPEED_DECAY, _MASS_POWER
-        )
+        self._let_go_of_the_past()
+        self.mass, self.x, self.y, self.spread_x, self.spread_y, self.speed = _summarise(seen)
         self._parting_speed = self.speed
+        self._way = self._way + self.speed if self._way * self.speed >= 0 else 0.0
+
+    def _let_go_of_the_past(self) -> None:
+        """Drop old sightings when the actor does something else now."""
+        seen = self._seen
+        if self.sightings <= _RECENT:
+            return
+        turned = abs(self._way) > 2 * self.size and all(self._way * np.diff(seen[:4, X]) > 0)
+        burst = seen[0, MASS] > _BURST * max(self.mass, seen[1 : _RECENT + 1, MASS].max() / 2)
+        if turned or burst:
+            seen[4 if turned else 1 :, MASS] = 0
+            self.renewed, self._way = True, 0.0
+        elif math.hypot(*_summarise(seen[:_RECENT])[3:5]) < _SHRUNK * self.size:
+            seen[_RECENT:, MASS] *= 0.5
 
 
 @kernel
@@ -117,11 +140,11 @@ def _carry(seen: Array, warp: Array, steps: float) -> None:
 
 
 @kernel
-def _travel_speed(seen: Array, decay: float) -> float:
+def _travel_speed(seen: Array) -> float:
     """Pixels a frame, if the sightings are of something upright that moves steadily sideways, unlike a swung arm."""
     n = t = x = tt = tx = xx = wide = tall = 0.0
     for i in range(len(seen)):
-        weight = seen[i, MASS] * decay ** -seen[i, TIME]
+        weight = seen[i, MASS] * _SPEED_DECAY ** -seen[i, TIME]
         n += weight
         t += weight * seen[i, TIME]
         x += weight * seen[i, X]
@@ -139,19 +162,18 @@ def _travel_speed(seen: Array, decay: float) -> float:
 
 
 @kernel
-def _summarise(
-    seen: Array, decay: float, speed_decay: float, power: float
-) -> tuple[float, float, float, float, float, float]:
-    speed = _travel_speed(seen, speed_decay)
+def _summarise(seen: Array) -> tuple[float, float, float, float, float, float]:
+    """The usual mass, the middle, the spread in x and y, and the speed."""
+    speed = _travel_speed(seen)
     carried = seen[:, :TIME].copy()
     mass = total = 0.0
     for i in range(len(seen)):
         if seen[i, MASS] > 0:
             # A traveller's old sightings say little about where it is now.
-            weight = (decay if speed == 0 else decay - min(abs(speed), 1.0) * (decay - speed_decay)) ** i
+            weight = (_DECAY - min(abs(speed), 1.0) * (_DECAY - _SPEED_DECAY)) ** i
             mass += weight * seen[i, MASS]
             total += weight
-            carried[i, MASS] = weight * seen[i, MASS] ** power
+            carried[i, MASS] = weight * math.sqrt(seen[i, MASS])
             carried[i, X] -= speed * seen[i, TIME]
     whole = pool(carried)
     return mass / total, whole[X], whole[Y], math.sqrt(whole[VAR_X]), math.sqrt(whole[VAR_Y]), speed

@@ -3,6 +3,7 @@
 A day is 8 hours of a still room, 12 of the same room with a passer-by each minute, and 4 of driving through new places.
 """
 
+import gc
 import itertools
 import resource
 import time
@@ -83,6 +84,7 @@ def time_recalls(memory: EpisodicMemory, now: float) -> None:
 def main(days: int, keep: Path | None) -> None:
     limit_threads()
     warm_up()
+    gc.freeze()  # As the nodes do; a full collection would otherwise walk all of numba.
     now = MONDAY
     with TemporaryDirectory() as scratch:
         with EpisodicMemory(keep or scratch) as memory:

@@ -6,7 +6,7 @@ set -eu
 output=${1:?give a folder for the results}
 shift
 data=${GWR_DATA:?set GWR_DATA to the folder with the datasets}
-[ $# -gt 0 ] || set -- weizmann folds ablation kth rgb depth lifelong
+[ $# -gt 0 ] || set -- weizmann folds ablation kth rgb depth skeletons lifelong
 
 evaluate() {
     printf '## %s\n\n' "$run"
@@ -27,6 +27,7 @@ for run in "$@"; do
         ;;
     rgb) evaluate "$data/utd_mhad_rgb" ;;
     depth) evaluate "$data/utd_mhad_depth" --split odd -p accuracy -p capacity ;;
+    skeletons) evaluate "$data/utkinect" --split odd ;;
     lifelong)
         evaluate "$data/weizmann" --test-subject lyova --test-subject moshe --test-subject shahar -p lifelong \
             --other "$data/scenes/one-by-one-person-detection.mp4" --other "$data/utd_mhad_depth" \

@@ -1,5 +1,6 @@
 """Run independent jobs on this machine's cores or on a Dask cluster, with a progress bar."""
 
+import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
@@ -19,7 +20,9 @@ CONNECT_SECONDS = 10
 def workers(jobs: int | None = None, scheduler: str | None = None) -> Iterator[None]:
     """Within it, `run_all` uses `jobs` processes (None: one a core), or the cluster whose scheduler is named."""
     if scheduler is None:
-        with parallel_config(n_jobs=jobs or -1):
+        with parallel_config(n_jobs=jobs or -1), warnings.catch_warnings():
+            # joblib takes a worker that was given many takes for one that leaks, and replaces it. No job is lost.
+            warnings.filterwarnings("ignore", "A worker stopped while some jobs")
             yield
         return
     try:

@@ -8,7 +8,7 @@ from gwr_ros.recognition.layer import Layer
 from gwr_ros.vision.cells import GRID
 
 _GROWTH = 0.15
-_WINNERS = 12
+_WINNERS = 24
 _LESSONS = 3
 """Cells learnt a frame: those explained worst."""
 _QUIET = 0.05

@@ -13,7 +13,8 @@ _KEPT = np.array([0.915, 0.65])
 _LONG, _SHORT = range(2)
 _FAR = 2.0
 """The squared distance between two samples that have nothing in common."""
-_CHANGE = 0.08
+_CHANGE = 0.25
+"""Less than this also happens between the phases of one gesture."""
 
 
 class Recent:

@@ -52,8 +52,9 @@ class Attention:
         actor, rival = self.actor, self.rival
         if actor is None or self._hidden_for:
             return 0.0
-        if rival is not None and self._is_passing(rival, actor) and abs(rival.y - actor.y) < half_side + rival.spread_y:
-            if abs(rival.x - actor.x) < half_side + rival.spread_x:
+        if rival is not None and self._is_passing(rival, actor):
+            gap = max(abs(rival.x - actor.x) - rival.spread_x, abs(rival.y - actor.y) - rival.spread_y)
+            if gap < half_side:
                 return 0.0
         return actor.in_view(self._width)
 

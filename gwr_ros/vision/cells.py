@@ -29,12 +29,12 @@ class Group(NamedTuple):
 
 
 _POSE = (
-    Group(8, True, 1.0),  # the outline of what changed
+    Group(8, True, 1.15),  # the outline of what changed
     Group(6, False, 1.0),  # edges that moved
-    Group(6, False, 0.6),  # all edges, which is what is left of a held posture
+    Group(6, False, 0.55),  # all edges, which is what is left of a held posture
 )
 _MOTION = (
-    Group(8, True, 1.0),  # flow
+    Group(8, True, 0.7),  # flow
     Group(4, True, 0.5, negated=True),  # the slope of sideways flow
     Group(4, True, 0.5),  # the slope of vertical flow
 )

@@ -43,7 +43,7 @@ class Sighting:
     """Sideways, a frame."""
     moving: bool
     fresh: bool
-    """Whether attention has only just turned to this actor."""
+    """Whether attention has only just come to this actor, or the actor has turned back."""
     warp: Array
     """From the previous frame's pixels to this one's."""
     gain: float
@@ -101,7 +101,7 @@ class ActorFinder:
             side=side / scale,
             speed=actor.speed / scale,
             moving=actor.still_for == 0,
-            fresh=actor is not before or actor.renewed,
+            fresh=actor is not before or actor.turned,
             clearness=self._attention.clearness(side / 2),
             warp=warp,
             gain=gain,

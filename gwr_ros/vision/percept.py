@@ -20,7 +20,7 @@ class Percept:
     """The same in the source's pixels."""
     moving: bool = False
     fresh: bool = False
-    """Whether attention has only just turned to this actor."""
+    """Whether earlier frames say nothing about this one: the actor is new, or has turned back."""
     pose_cells: Floats | None = None
     motion_cells: Floats | None = None
     pose: Pixels | None = None

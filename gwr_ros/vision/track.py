@@ -13,8 +13,8 @@ TIME = 5
 _MEMORY, _RECENT = 30, 6
 _DECAY, _SPEED_DECAY = 0.93, 0.8
 """What a sighting keeps of its weight from one to the next: for the extent, and for the speed."""
-_STILL_SHARE, _BURST = 0.03, 3.5
-"""Of the usual mass: so little is no motion, and so much is another action."""
+_STILL_SHARE = 0.03
+"""Of the usual mass: so little is no motion."""
 _LEAP, _SHRUNK = 0.6, 0.8
 """Of the size: too far for one step, and a smaller action."""
 _RIM = 0.07
@@ -28,8 +28,8 @@ class Track:
         """Recent ones. Allowing many, or any while the speed is new, would confirm a wrong speed for ever."""
         self.x = self.y = self.spread_x = self.spread_y = self.speed = self.mass = 0.0
         self._parting_speed = self._way = 0.0
-        self.renewed = False
-        """Whether the latest sighting began something new."""
+        self.turned = False
+        """Whether the latest sighting showed a traveller going back."""
         self.observe(blob)
 
     @property
@@ -76,7 +76,7 @@ class Track:
         _carry(self._seen, warp, steps)
         self.x, self.y = warp @ (self.x + self.speed * steps, self.y, 1.0)
         self.age += 1
-        self.renewed = False
+        self.turned = False
 
     def observe(self, blob: Array) -> None:
         if blob[MASS] <= _STILL_SHARE * self.mass:
@@ -103,15 +103,13 @@ class Track:
         self._way = self._way + self.speed if self._way * self.speed >= 0 else 0.0
 
     def _let_go_of_the_past(self) -> None:
-        """Drop old sightings when the actor does something else now."""
+        """Drop old sightings when a traveller turns, or a large action gives way to a small one."""
         seen = self._seen
         if self.sightings <= _RECENT:
             return
-        turned = abs(self._way) > 2 * self.size and all(self._way * np.diff(seen[:4, X]) > 0)
-        burst = seen[0, MASS] > _BURST * max(self.mass, seen[1 : _RECENT + 1, MASS].max() / 2)
-        if turned or burst:
-            seen[4 if turned else 1 :, MASS] = 0
-            self.renewed, self._way = True, 0.0
+        if abs(self._way) > 2 * self.size and all(self._way * np.diff(seen[:4, X]) > 0):
+            seen[4:, MASS] = 0
+            self.turned, self._way = True, 0.0
         elif math.hypot(*_summarise(seen[:_RECENT])[3:5]) < _SHRUNK * self.size:
             seen[_RECENT:, MASS] *= 0.5
 

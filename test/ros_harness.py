@@ -20,7 +20,7 @@ from std_msgs.msg import Header
 from gwr_ros.nodes.messages import image_message, time_message
 from gwr_ros.nodes.process import keep_discovery_local
 
-PATIENCE = 120
+PATIENCE = 240
 """Long enough for a first compile on a loaded machine."""
 
 
@@ -98,7 +98,7 @@ class Ros:
 
     def __exit__(self, *_):
         for child in self.children:
-            child.terminate()
+            child.send_signal(signal.SIGINT)  # after SIGTERM, `ros2 launch` leaves its nodes running
         for child in self.children:
             try:
                 child.finish(30)

@@ -68,7 +68,6 @@ def newcomer(screenshot: Path | None) -> None:
     """Seconds from opening the page to two actions taught and recognised, at a person's pace, in Chromium."""
     with chromium() as browser:
         with TemporaryDirectory() as home, Ros(home) as ros, Webcam(ros) as camera:
-            camera.action = STAND
             ros.run()
             page, start = _open(browser, start_viewer(ros)[1])
             _count_down(page, camera)
@@ -80,7 +79,7 @@ def newcomer(screenshot: Path | None) -> None:
             _name_afterwards(page)
             click.echo(f'gwr demo, by "That was a...": {time.monotonic() - start:.0f} s')
             if screenshot:
-                _await_steady(page, "jumping jacks")
+                page.click("h1")  # away with the focus ring
                 picture = Image.open(io.BytesIO(page.screenshot(full_page=True))).convert("RGB")
                 picture.quantize(method=Image.Quantize.MAXCOVERAGE, kmeans=2).save(screenshot, optimize=True)
 
@@ -114,7 +113,7 @@ def _name_afterwards(page: Any) -> None:
         page.click("#that-was")
         time.sleep(THINKING_SECONDS)
         page.keyboard.type(f"{action}\n", delay=KEY_MS)
-    page.wait_for_selector("#source:has-text('wave')")  # the next actor's turn
+    page.wait_for_selector("#source:has-text('wave')")  # the next round
     for action in ("bow", "punch"):
         page.wait_for_selector(f"#source:has-text('{action}')")
         _await_steady(page, action)

@@ -69,12 +69,12 @@ def test_a_newcomer_teaches_recognises_recalls_and_forgets(ros, browser):
         expect(page.locator("#guide")).to_contain_text("give the action a name")
 
         camera.action = "wave"
-        button(page, "wave").click()
-        button(page, "Count down and act").click()
         expect(verdict).to_have_text("Unknown")
         for view in ("#picture", "#pose", "#flow"):
             await_picture(page, view)
         expect(page.locator("#box")).to_be_visible()
+        button(page, "wave").click()
+        button(page, "Count down and act").click()
         expect(page.locator("#guide")).to_contain_text(re.compile(r"Learnt .* of “wave”"))
         expect(verdict).to_have_text("wave")
 

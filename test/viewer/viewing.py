@@ -13,7 +13,7 @@ import aiohttp
 from ros_harness import PATIENCE, ros_arguments, stamped, wait_for
 from sensor_msgs.msg import Image
 
-from gwr_ros.sources.synthetic import EMPTY, draw_scene
+from gwr_ros.sources.synthetic import STAND, draw_scene
 
 
 def start_viewer(ros, *remappings, **parameters):
@@ -28,7 +28,7 @@ class Webcam:
     """Ten images a second of whatever `action` is at the time; none while that is None."""
 
     def __init__(self, ros):
-        self.action = EMPTY
+        self.action = STAND
         self.frame_id = "camera"
         self._publisher = ros.node.create_publisher(Image, "image_raw", 10)
         self._stopping = threading.Event()

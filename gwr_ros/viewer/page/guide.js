@@ -26,7 +26,7 @@ function advice() {
   if (!latest.status) return "";
   if (!latest.status.learning) return "Learning is off: nothing is taught or remembered.";
   if (latest.greeting.synthetic) {
-    return "When the actor does something new, press “That was a…” and name it. It comes again in half a minute.";
+    return "When the actor does something new, press “That was a…” and name it. It soon comes again.";
   }
   const count = latest.status.labels.length;
   if (count === 0) return "Pick a name, press the blue button, step back into the picture, and act for five seconds.";
@@ -47,6 +47,8 @@ function follow(lesson, labels) {
   if (gain > 0.05) {
     const next = labels.length === 1 ? "Now teach a second action" : "Watch it being recognised";
     tell(`Learnt ${duration(gain)} of ${quoted(known.label)}. ${next}`, "good");
+  } else if (isLast && latest.frame?.taught) {
+    tell(`Nothing new was learnt: the source's own label, ${quoted(latest.frame.taught)}, goes first`, "bad");
   } else if (isLast) {
     tell("Nothing new was learnt. A lesson counts only while someone is in the box: move, in full view", "bad");
   }

@@ -19,8 +19,8 @@ function outage({ camera, recognizer }) {
     return [`The recognizer is ${recognizer.state}`, sentence(recognizer.problem || "activate it to go on")];
   }
   if (camera.state === "waiting") return ["Waiting for the camera…", ""];
-  if (camera.state === "gone") return ["No picture from the camera", sentence(recognizer.problem || "check the camera")];
-  return null;
+  if (camera.state === "ok") return null;
+  return ["No picture from the camera", sentence(recognizer.problem || "check the camera")];
 }
 
 function showOutage(texts) {

@@ -4,7 +4,7 @@ import { latest, on } from "./connection.js";
 import { stretch } from "./dom.js";
 
 export const KEPT_SECONDS = 20;
-const NAMED_SHARE = 0.12;
+const NAMED_SHARE = 0.1;
 
 /** Frames, oldest first, with `result` (null while a new clip has none) and `state`. */
 export const recent = [];

@@ -22,10 +22,11 @@ export async function replay({ id }, at, onForgotten) {
   }
   const { episode, frames } = shown;
   const jump = (text, stamp) => button("clipped", () => replay(episode, stamp, onForgotten), text);
-  const jumps = episode.actions.slice(-MAX_JUMPS).map(({ label, start }) => jump(`${label} · ${offset(start)}`, start));
+  const actions = episode.actions.slice(-MAX_JUMPS);
+  const jumps = actions.map(({ label, start }) => jump(`${label} · ${offset(start)}`, start));
   byId("replay-actions").replaceChildren(jump("From the start", 0), ...jumps);
   setText(byId("replay-title"), `Episode ${episode.id}, ${clockTime(episode.start)}`);
-  const pictures = frames.some(({ picture }) => picture) ? plural(frames.length, "key frame") : "no pictures are stored";
+  const pictures = frames.some(({ picture }) => picture) ? plural(frames.length, "key frame") : "no pictures";
   setText(byId("replay-about"), `${episode.source} · ${pictures}`);
   Object.assign(position, { max: Math.max(frames.length - 1, 0), value: 0 });
   if (!dialog.open) dialog.showModal();

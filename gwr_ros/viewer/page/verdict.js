@@ -16,7 +16,8 @@ function words({ state, taught, result, box }) {
   if (state === "recognized") return [result.label, "Recognised as an action that was taught."];
   if (state === "unknown") {
     const [nearest] = result.hypotheses;
-    return ["Unknown", nearest ? `Unlike what was taught. Nearest: ${quoted(nearest.label)}.` : "Nothing is taught yet."];
+    if (!nearest) return ["Unknown", "Someone is acting, and nothing is taught yet."];
+    return ["Unknown", `Unlike what was taught. Nearest: ${quoted(nearest.label)}.`];
   }
   if (state === "idle") return ["Idle", box ? "Someone is there, but keeps still." : "Nobody is acting."];
   return ["Looking…", "It takes a second of pictures to tell."];

@@ -134,7 +134,7 @@ class RecognizerNode(LearnerNode):
             )
             self._frame_publisher.publish(message)
         if self._percept_publisher.get_subscription_count():
-            pictures = {} if percept.box is None else {"pose": percept.pose, "flow": percept.flow}
+            pictures = {} if percept.pose is None else {"pose": percept.pose, "flow": percept.flow}
             images = {name: image_message(picture, header) for name, picture in pictures.items()}
             self._percept_publisher.publish(msg.Percept(header=header, **images))
         if self._draw_overlay and self._debug_publisher.get_subscription_count():

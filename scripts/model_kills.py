@@ -1,6 +1,5 @@
 """SIGKILL `gwr learn` or `gwr run` while it learns, every other time within a save, and then open the model."""
 
-import itertools
 import math
 import random
 import subprocess
@@ -19,7 +18,7 @@ from gwr_ros.storage.model import load_recognizer, memory_folder, recognizer_fol
 from gwr_ros.threads import limit_threads
 
 SAVE_SECONDS, LIFE_SECONDS = 0.02, 4.0
-PATIENCE = 120.0
+PATIENCE = 300.0
 LESSONS_TIMED = 20
 
 
@@ -29,7 +28,7 @@ class Victim:
     def __init__(self, model: Path, meanwhile: Callable[[], None] = lambda: None) -> None:
         self.model, self._meanwhile = model, meanwhile
         self._seconds = 0.0
-        self._kills = self._within_saves = 0
+        self._kills = self._within_saves = self._opened = 0
 
     def wait(self, condition: Callable[[], object], seconds: float = math.inf) -> None:
         start = time.monotonic()
@@ -54,10 +53,11 @@ class Victim:
         self._kills += 1
         self._within_saves += any(_saving(store, born) for store in self.model.iterdir())
         self._check()
+        self._opened += 1
 
     def report(self, command: str) -> None:
         print(
-            f"gwr {command}: the model opened whole after {self._kills} of {self._kills} kills, {self._within_saves} "
+            f"gwr {command}: the model opened whole after {self._opened} of {self._kills} kills, {self._within_saves} "
             f"of them within a transaction; {self._seconds:.0f} s of lessons were kept"
         )
 
@@ -107,7 +107,7 @@ def learn(dataset: str, kills: int) -> None:
 def run(kills: int) -> None:
     """Needs ROS. First times how long a new label takes to reach the disk."""
     sys.path.append(str(Path(__file__).parents[1] / "test"))
-    from ros_harness import Ros, stamped  # type: ignore[import-not-found]
+    from ros_harness import Ros, ros_arguments, stamped  # type: ignore[import-not-found]
     from sensor_msgs.msg import Image
     from std_msgs.msg import String
 
@@ -123,7 +123,7 @@ def run(kills: int) -> None:
                 labels.publish(String(data=label))
                 camera.publish(stamped(scenes[number % len(scenes)], number / 10))
 
-        victim, writer, delays = Victim(Path(home, "gwr_ros"), film), ros.run(), []
+        victim, writer, delays = Victim(Path(home, "gwr_ros"), film), ros.run(max_age=60), []
         for lesson in range(LESSONS_TIMED):
             victim.wait(lambda: False, random.uniform(0, 2))
             label, start = f"lesson {lesson}", time.monotonic()
@@ -131,11 +131,16 @@ def run(kills: int) -> None:
                 victim.wait(lambda: False, 0.1)
             delays.append(time.monotonic() - start)
         print(f"from a new label's first message to the disk: at most {max(delays):.1f} s in {len(delays)} lessons")
-        for lesson in itertools.islice(itertools.cycle(range(LESSONS_TIMED)), kills):
-            label = f"lesson {lesson}"
-            victim.kill(writer)
-            writer = ros.gwr("run")
-        victim.report("run")
+        try:
+            for kill in range(kills):
+                label = f"lesson {kill % LESSONS_TIMED}"
+                victim.kill(writer)
+                writer = ros.gwr("run", *ros_arguments(max_age=60))
+        except AssertionError:
+            print(writer.log)
+            raise
+        finally:
+            victim.report("run")
 
 
 if __name__ == "__main__":

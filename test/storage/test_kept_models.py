@@ -34,7 +34,7 @@ def test_the_image_model_recognises_recalls_and_learns(models):
     model = models / "images"
     with StoredRecognizer(model) as stored, EpisodicMemory(memory_folder(model)) as memory:
         assert not stored.notice
-        assert memory.recall(label="squat")
+        assert memory.recall(label="squat")[0].picture
         list(Pipeline(stored.recognizer, memory).run(actor_clip("jumping jacks", seconds=3, size=(320, 240))))
     recognizer = load_recognizer(model)
     for action in ("wave", "squat", "jumping jacks"):

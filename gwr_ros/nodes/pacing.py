@@ -15,8 +15,8 @@ _TOPIC = "_progress"
 _QOS = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 _IN_FLIGHT = 12
 _PATIENCE = 5.0
-_CLEARANCE = 5.0
-"""Seconds by which a new replay's stamps keep clear of the last image reported, and of the label spans beyond it."""
+_CLEARANCE = 3.0
+"""Seconds by which a new replay's stamps keep clear of the last image: an interrupted one leaves label spans ahead."""
 
 
 class Progress:

@@ -131,6 +131,8 @@ def ros_process(ros_arguments: Sequence[str], publishes_images: bool = False) ->
     arguments = ["gwr", *ros_arguments, *_logging_arguments()]
     try:
         rclpy.init(args=arguments, signal_handler_options=rclpy.signals.SignalHandlerOptions.NO)
+    except rclpy.impl.implementation_singleton.rclpy_implementation.UnknownROSArgsError as error:
+        raise InputError(f"ROS 2 does not know the arguments {error}") from None
     except RuntimeError as error:
         raise InputError(f"ROS 2 cannot start: {' '.join(str(error).split(', at ')[0].split())}") from None
     with ExitStack() as stack:

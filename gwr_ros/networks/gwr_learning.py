@@ -100,6 +100,24 @@ def _least_useful(neurons: Neurons, label: int) -> int:
 
 
 @inlined
+def _bequeath(neurons: Neurons, victim: int) -> None:
+    """Average a labelled neuron into its label's nearest other one, so that old labels grow coarser, not poorer."""
+    heir, least = NO_NEURON, np.float32(np.inf)
+    for neuron in range(len(neurons.owners)):
+        if neuron != victim and neurons.owners[neuron] == neurons.owners[victim]:
+            gap = distance(neurons, neuron, neurons.weights[victim])
+            if gap < least:
+                heir, least = neuron, gap
+    if heir != NO_NEURON:
+        neurons.wins[heir] += neurons.wins[victim] + 1
+        share = np.float32((neurons.wins[victim] + 1) / (neurons.wins[heir] + 1))
+        _move(neurons, heir, heir, neurons.weights[victim], share)
+        # Edges age by their ends' wins, and inherited wins should not count.
+        for slot in range(neurons.degrees[heir]):
+            connect(neurons, heir, neurons.neighbours[heir, slot])
+
+
+@inlined
 def _grow(neurons: Neurons, rule: Rule, sample: Floats, label: int, best: int, second: int) -> int:
     """Step 9. Returns the new neuron, or `NO_NEURON` if the budget allows none."""
     counters = neurons.counters
@@ -108,6 +126,8 @@ def _grow(neurons: Neurons, rule: Rule, sample: Floats, label: int, best: int, s
         new = _least_useful(neurons, label) if rule.recycle else NO_NEURON
         if new == NO_NEURON:
             return NO_NEURON
+        if neurons.owners[new] != UNLABELLED:
+            _bequeath(neurons, new)
         _remove(neurons, new)
     elif counters[ALIVE] < counters[SIZE]:
         new = 0

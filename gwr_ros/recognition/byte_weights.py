@@ -15,20 +15,25 @@ class ByteWeights:
         budget = network.settings.max_neurons
         self._bytes = np.zeros((budget, len(network.alphas) * (network.dimension or 0)), np.int8)
         self._steps, self._squares = np.zeros(budget, np.float32), np.full(budget, np.inf, np.float32)
+        self._wins = np.zeros(budget, np.int64)
+        self._wins[: network.size] = network.wins
         self.update(np.flatnonzero(network.alive))
 
     def update(self, rows: Array) -> None:
-        """Take over the neurons in these rows, which have changed."""
-        _round(self._network.weights, rows, self._bytes, self._steps, self._squares)
+        """Take over the neurons in these rows, and those whose wins show that another was merged into them."""
+        network = self._network
+        self._wins[rows] = -1
+        _round(network.weights, network.wins, self._wins, self._bytes, self._steps, self._squares)
 
     def distances(self, samples: Floats) -> Floats:
         return _scan(samples.reshape(2, -1), self._bytes, self._steps, self._squares, self._network.size)
 
 
 @kernel
-def _round(weights: Floats, rows: Array, rounded: Array, steps: Floats, squares: Floats) -> None:
-    for row in rows:
-        if row >= 0:
+def _round(weights: Floats, wins: Array, known_wins: Array, rounded: Array, steps: Floats, squares: Floats) -> None:
+    for row in range(len(wins)):
+        if wins[row] != known_wins[row]:
+            known_wins[row] = wins[row]
             neuron, largest, square = weights[row].ravel(), np.float32(1e-9), np.float32(0)
             for j in range(len(neuron)):
                 largest = max(largest, abs(neuron[j]))

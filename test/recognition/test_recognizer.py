@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from acting import acting, frames_of, grainy, mirrored, picture, results, shaken, share, teach
 
-from gwr_ros import ActionRecognizer
+from gwr_ros import ActionRecognizer, GammaGWR
 from gwr_ros.errors import InputError, ModelError
 from gwr_ros.recognition.ablations import ABLATIONS
 from gwr_ros.sources.synthetic import ACTIONS, EMPTY
@@ -179,3 +179,13 @@ def test_bad_settings_are_refused_by_name(state):
         ActionRecognizer(strde=2)
     with pytest.raises(ModelError, match="preset"):
         ActionRecognizer.from_state(state, preset="paper")
+
+
+def test_a_recycled_neuron_is_averaged_into_its_label():
+    network = GammaGWR(depth=0, max_neurons=4, activation_threshold=0.99)
+    network.learn_many([[0.0], [1.0], [10.0], [11.0]], "early")
+    network.learn_many([[50.0], [60.0]], "late")
+    early = np.sort(network.weights[network.owners == 0].ravel())
+    assert len(early) == 2
+    assert 0 < early[0] < 1
+    assert 10 < early[1] < 11

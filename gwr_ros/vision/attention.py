@@ -18,6 +18,7 @@ _PATIENCE_FRAMES = 100
 _LINGERING_FRAMES = 40
 """Whoever moves for longer is no passer-by."""
 _MAX_HIDDEN_FRAMES = 20
+_MINOR_SHARE = 0.3
 
 
 class Attention:
@@ -63,7 +64,7 @@ class Attention:
         if not len(blobs) or blobs[:, MASS].max() < _MIN_MASS:
             return None, blobs
         near = Track(blobs[blobs[:, MASS].argmax()]).gaps(blobs) < self._reach
-        return Track(pool(blobs[near])), blobs[~near]
+        return Track(_gist(blobs[near])), blobs[~near]
 
     def _share_out(self, actor: Track, blobs: Array) -> Array:
         """Give the actor and the rival their blobs. Returns those that are not the actor's."""
@@ -82,11 +83,11 @@ class Attention:
             elif (gaps[theirs] < self._reach / 3).any():
                 self._hidden_for = hidden_for + 1
                 if rival.sightings < _SETTLED:
-                    rival.observe(pool(blobs[theirs]))
+                    rival.observe(_gist(blobs[theirs]))
                 return blobs[:0]
             own &= ~theirs
-            rival.observe(pool(blobs[theirs]))
-        actor.observe(pool(blobs[own]))
+            rival.observe(_gist(blobs[theirs]))
+        actor.observe(_gist(blobs[own]))
         return np.asarray(blobs[~own])
 
     @staticmethod
@@ -119,3 +120,8 @@ class Attention:
             return False
         replaced = actor.vanished and rival.age <= actor.still_for + 1
         return replaced or actor.still_for > _PATIENCE_FRAMES or (stays and rival.mass > actor.mass / 4)
+
+
+def _gist(blobs: Array) -> Array:
+    """The main blobs as one. A sway of the legs must not decide whether a wave is framed by the arm or the body."""
+    return pool(blobs[blobs[:, MASS] >= _MINOR_SHARE * blobs[:, MASS].max(initial=0)])

@@ -28,11 +28,14 @@ class Attention:
         self._height, self._width = height, width
         self._reach = _REACH * float(height * width) ** 0.5
         self._hidden_for = 0
+        self._minor_share = _MINOR_SHARE
         self.actor: Track | None = None
         self.rival: Track | None = None
 
-    def update(self, change: Floats, warp: Array, steps: float) -> None:
+    def update(self, change: Floats, warp: Array, steps: float, grainy: bool) -> None:
         """Take in one frame's change; `steps` is the time since the frame before, in frames."""
+        # In a grainy picture a small blob may be all that shows of a whole limb.
+        self._minor_share = 0.0 if grainy else _MINOR_SHARE
         for track in (self.actor, self.rival):
             if track is not None:
                 track.advance(warp, steps)
@@ -64,7 +67,7 @@ class Attention:
         if not len(blobs) or blobs[:, MASS].max() < _MIN_MASS:
             return None, blobs
         near = Track(blobs[blobs[:, MASS].argmax()]).gaps(blobs) < self._reach
-        return Track(_gist(blobs[near])), blobs[~near]
+        return Track(self._gist(blobs[near])), blobs[~near]
 
     def _share_out(self, actor: Track, blobs: Array) -> Array:
         """Give the actor and the rival their blobs. Returns those that are not the actor's."""
@@ -83,11 +86,11 @@ class Attention:
             elif (gaps[theirs] < self._reach / 3).any():
                 self._hidden_for = hidden_for + 1
                 if rival.sightings < _SETTLED:
-                    rival.observe(_gist(blobs[theirs]))
+                    rival.observe(self._gist(blobs[theirs]))
                 return blobs[:0]
             own &= ~theirs
-            rival.observe(_gist(blobs[theirs]))
-        actor.observe(_gist(blobs[own]))
+            rival.observe(self._gist(blobs[theirs]))
+        actor.observe(self._gist(blobs[own]))
         return np.asarray(blobs[~own])
 
     @staticmethod
@@ -121,7 +124,6 @@ class Attention:
         replaced = actor.vanished and rival.age <= actor.still_for + 1
         return replaced or actor.still_for > _PATIENCE_FRAMES or (stays and rival.mass > actor.mass / 4)
 
-
-def _gist(blobs: Array) -> Array:
-    """The main blobs as one. A sway of the legs must not decide whether a wave is framed by the arm or the body."""
-    return pool(blobs[blobs[:, MASS] >= _MINOR_SHARE * blobs[:, MASS].max(initial=0)])
+    def _gist(self, blobs: Array) -> Array:
+        """The main blobs as one. A sway of the legs must not decide whether a wave is framed by the arm or the body."""
+        return pool(blobs[blobs[:, MASS] >= self._minor_share * blobs[:, MASS].max(initial=0)])

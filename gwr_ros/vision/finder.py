@@ -24,6 +24,7 @@ _NOISE_MARGIN, _CONTRAST_FLOOR, _CONTRAST_RANGE = 3.0, 0.05, 0.2
 _SLACK, _MOVED_SLACK, _RELIT_SLACK = 0.25, 0.3, 5.0
 # At a cut, what alignment leaves over rises by this factor, and to this share of the contrast.
 _CUT_RISE, _CUT_FLOOR = 1.6, 0.05
+_GRAINY = 0.12
 _MAX_NOISE = 12.0
 _MAX_UNREST = 1.1
 """Passed by two frames in a few whose background could not be lined up."""
@@ -87,7 +88,7 @@ class ActorFinder:
         if self._is_unsettled(camera, change, noise, contrast):
             self._attention = Attention(*self._size[::-1])
             return None
-        self._attention.update(change, camera.warp, steps)
+        self._attention.update(change, camera.warp, steps, grainy=noise > _GRAINY * contrast)
         actor = self._attention.actor
         if actor is None:
             return None

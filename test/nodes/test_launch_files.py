@@ -5,14 +5,15 @@ import signal
 
 import pytest
 
-pytest.importorskip("launch_ros", reason="needs ros2 launch, which has no wheel")
-if not shutil.which("ros2"):
-    pytest.skip("needs the ros2 command", allow_module_level=True)
+pytest.importorskip("rclpy")
 
 from node_clips import Stage, folder_of
 from ros_harness import wait_for
 
 from gwr_ros.storage.model import load_recognizer
+
+# Not importorskip: importing launch would stop other tests' loggers from propagating.
+pytestmark = pytest.mark.skipif(not shutil.which("ros2"), reason="needs ros2 launch, which has no wheel")
 
 
 def launch(ros, name, *arguments):

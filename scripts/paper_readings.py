@@ -15,11 +15,9 @@ READINGS = {
     "activation by Eq. 1": Reading(root_activation=True),
     "pooling over contexts too": Reading(pool_contexts=True),
     "signed flow": Reading(signed_flow=True),
-    "flow white at 1 pixel": Reading(full_flow=1),
-    "flow white at 4 pixels": Reading(full_flow=4),
-    "Eq. 9, Eq. 1 and flow white at 1 pixel": Reading(context_rule="equation9", root_activation=True, full_flow=1),
-    "pixels from 0 to 255": Reading(white=255),
+    "pooling over contexts, with Eq. 9": Reading(pool_contexts=True, context_rule="equation9"),
     "not in the paper: context from the inputs": Reading(context_rule="input"),
+    "flow white at 4 pixels": Reading(full_flow=4),
 }
 
 

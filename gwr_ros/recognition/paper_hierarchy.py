@@ -41,8 +41,6 @@ class Reading:
     """A flow picture of horizontal plus vertical flow, in place of its magnitude."""
     full_flow: float = 2.0
     """The flow, in pixels of the 30 x 30 picture a frame, that the flow picture shows as white."""
-    white: float = 1.0
-    """The value of a white pixel."""
 
 
 class _Layer:
@@ -158,4 +156,4 @@ class PaperHierarchy(Hierarchy[Percept]):
         )
         motion = flow.sum(axis=2) if self._reading.signed_flow else np.linalg.norm(flow, axis=2)
         motion = np.clip(motion * (SIDE / len(percept.flow) / self._reading.full_flow), -1, 1)
-        return pose * (self._reading.white / 255), motion * self._reading.white
+        return pose * (1 / 255), motion

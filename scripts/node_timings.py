@@ -4,6 +4,7 @@ CPU is that of the whole process, middleware included, as a share of one core. L
 the middleware's receiving an image to the publishing of its label; `from the camera` adds the transport.
 """
 
+import os
 import shutil
 import statistics
 import time
@@ -92,23 +93,26 @@ def by_format(ros: Ros, model: Path, images: list[Any], seconds: float) -> None:
     session.nodes.stop()
 
 
-def start_up(ros: Ros, model: Path, images: list[Any]) -> None:
-    results = ros.listen(ActionLabel, "action_label")
+def start_up(scratch: Path, model: Path, images: list[Any]) -> None:
+    def first_results(starts: int, **environment: str) -> list[float]:
+        """Of starts one after another, beside one camera."""
+        times = []
+        with TemporaryDirectory() as home, Ros(home) as ros, camera(ros, images[:30]):
+            results = ros.listen(ActionLabel, "action_label")
+            copy = shutil.copytree(model, ros.home / "copy")
+            for _ in range(starts):
+                results.clear()
+                began = time.monotonic()
+                nodes = ros.gwr("run", "--model", copy, **environment)
+                wait_for(lambda: results, "a result")
+                times.append(time.monotonic() - began)
+                nodes.stop()
+        return times
 
-    def first_result(**environment: str) -> float:
-        copy = shutil.copytree(model, ros.home / f"copy{len(ros.children)}")
-        results.clear()
-        began = time.monotonic()
-        nodes = ros.gwr("run", "--model", copy, **environment)
-        wait_for(lambda: results, "a result", patience=300)
-        took = time.monotonic() - began
-        nodes.stop()
-        return took
-
-    with camera(ros, images):
-        compiled = statistics.median(first_result() for _ in range(5))
-        first = first_result(NUMBA_CACHE_DIR=str(ros.home / "empty cache"))
-    click.echo(f"\nStart to first result, 0.9 s of frames included: {compiled:.2f} s; the first time {first:.1f} s")
+    start, restart = np.median([first_results(2) for _ in range(5)], axis=0)
+    (first,) = first_results(1, NUMBA_CACHE_DIR=str(scratch / "empty cache"))
+    click.echo(f"\nStart to first result, 0.9 s of frames included: {start:.2f} s; the first time {first:.1f} s")
+    click.echo(f"A restart at once, which the middleware is slower to connect: {restart:.2f} s")
 
 
 @click.command(help=__doc__)
@@ -121,6 +125,7 @@ def start_up(ros: Ros, model: Path, images: list[Any]) -> None:
 def main(
     dataset: Path, video: Path, seconds: float, parts: tuple[str, ...], model: Path | None, default_dds: bool
 ) -> None:
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or each start would compile its imports
     images = footage(video)
     with TemporaryDirectory() as scratch:
         material = Material.open(Path(scratch), dataset, None)
@@ -138,8 +143,8 @@ def main(
                 under_load(ros, fill(material), images, seconds, "At the budgets")
             if not parts or "formats" in parts:
                 by_format(ros, material.model, images, seconds)
-            if not parts or "start" in parts:
-                start_up(ros, material.model, images)
+        if not parts or "start" in parts:
+            start_up(Path(scratch), material.model, images)
 
 
 if __name__ == "__main__":

@@ -6,7 +6,7 @@ set -eu
 output=${1:?give a folder for the results}
 shift
 data=${GWR_DATA:?set GWR_DATA to the folder with the datasets}
-[ $# -gt 0 ] || set -- weizmann folds ablation kth rgb depth skeletons lifelong
+[ $# -gt 0 ] || set -- weizmann folds ablation gestures kth rgb depth skeletons lifelong
 
 evaluate() {
     printf '## %s\n\n' "$run"
@@ -21,6 +21,7 @@ for run in "$@"; do
         ;;
     folds) evaluate "$data/weizmann" --folds 3 -p mirror -p order -p incremental -p untaught ;;
     ablation) evaluate "$data/weizmann" --folds 3 -p ablation ;;
+    gestures) evaluate "$data/utd_mhad_rgb" --folds 2 -p ablation ;;
     kth)
         evaluate "$data/weizmann" --test "$data/kth_sample" --class walk --class run --class wave2 \
             --rename walking walk --rename running run --rename handwaving wave2

@@ -41,17 +41,17 @@ def test_six_subjects_teach_the_commands_to_name_the_other_three(study, tmp_path
 
 
 def test_taught_actions_are_recognized(study):
-    assert scores.state_share(study.clean) >= 85
+    assert scores.state_share(study.clean) >= 90
 
 
 @pytest.mark.parametrize("condition", ["moving", "dim", "exposure", "clutter", "small"])
 def test_a_hard_view_costs_little(one_stranger, condition):
-    assert scores.window_accuracy(pooled(one_stranger.marks_under(condition))) >= 80
+    assert scores.window_accuracy(pooled(one_stranger.marks_under(condition))) >= 88
 
 
 def test_an_empty_room_is_not_recognized_as_an_action(one_stranger):
     assert scores.state_share(pooled(one_stranger.marks_under("nobody_still"))) == 0
-    assert scores.state_share(pooled(one_stranger.marks_under("nobody_moving"))) < 10
+    assert scores.state_share(pooled(one_stranger.marks_under("nobody_moving"))) < 1
 
 
 def test_skeletons_of_strangers_are_named(data):

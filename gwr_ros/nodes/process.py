@@ -19,7 +19,7 @@ from gwr_ros.cli.stopping import Stop
 from gwr_ros.errors import GwrError, InputError
 from gwr_ros.threads import limit_threads
 
-_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD = -1, -3
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8
 
 
 def ros_home() -> Path:
@@ -158,6 +158,7 @@ def _tune_for_frames() -> None:
         mallopt = ctypes.CDLL(None).mallopt
         mallopt(_M_MMAP_THRESHOLD, 16 << 20)
         mallopt(_M_TRIM_THRESHOLD, 32 << 20)
+        mallopt(_M_ARENA_MAX, 1)  # so that saving reuses the memory that loading freed on another thread
 
 
 def _import_rclpy() -> Any:

@@ -1,4 +1,4 @@
-"""The one way in which this package compiles a numba kernel."""
+"""How this package compiles its numba kernels, and the steps that they are composed of."""
 
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
@@ -21,3 +21,12 @@ def kernel(function: F) -> F:
         return cast(F, njit(cache=True, **_OPTIONS)(function))
     except RuntimeError:
         return cast(F, njit(**_OPTIONS)(function))
+
+
+def inlined(function: F) -> F:
+    """A step that only kernels call and that allocates nothing. It is compiled and cached as part of its caller.
+
+    It counts no references: for a tuple of arrays, that would take longer than a small network's whole step.
+    """
+    options = {"_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True, "forceinline": True}
+    return cast(F, njit(error_model="numpy", **options)(function))

@@ -1,7 +1,7 @@
 """Kernels for a Gamma-GWR's edges: a short list for each neuron, with each edge in the lists of both its ends."""
 
+from gwr_ros.kernel import inlined
 from gwr_ros.networks.gwr_neurons import Neurons
-from gwr_ros.networks.inlined import inlined
 
 
 @inlined

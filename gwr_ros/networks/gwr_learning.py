@@ -5,11 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from gwr_ros.arrays import Array, Floats
-from gwr_ros.kernel import kernel
+from gwr_ros.kernel import inlined, kernel
 from gwr_ros.networks.gwr_edges import age, connect, disconnect
 from gwr_ros.networks.gwr_matching import NO_NEURON, advance, distance, nearest, scan
 from gwr_ros.networks.gwr_neurons import ALIVE, CLOCK, SIZE, Neurons
-from gwr_ros.networks.inlined import inlined
 from gwr_ros.networks.vocabulary import UNLABELLED
 
 

@@ -3,9 +3,8 @@
 import numpy as np
 
 from gwr_ros.arrays import Floats
-from gwr_ros.kernel import kernel
+from gwr_ros.kernel import inlined, kernel
 from gwr_ros.networks.gwr_neurons import LANES, SIZE, Neurons
-from gwr_ros.networks.inlined import inlined
 
 NO_NEURON = -1
 _INFINITY_BITS = 0x7F800000

@@ -3,8 +3,7 @@
 import numpy as np
 
 from gwr_ros.arrays import Array, Floats, Pixels
-from gwr_ros.kernel import kernel
-from gwr_ros.networks.inlined import inlined
+from gwr_ros.kernel import inlined, kernel
 
 _BLOWN_OUT = 250
 

@@ -34,6 +34,7 @@ PROTOCOLS = {
         Protocol("mirror", "viewing", "taught going left, tested going right", needs_video=True),
         Protocol("order", "teaching", "class after class against shuffled"),
         Protocol("incremental", "teaching", "a test after each new class: the forgetting curve"),
+        Protocol("added", "teaching", "a class taught by one clip to a model that knows the others well"),
         Protocol("labels", "teaching", "missing and wrong frame labels"),
         Protocol("untaught", "untaught", "actions that nobody taught: false recognitions, novelty"),
         Protocol("ablation", "accuracy", "each pathway and layer bypassed or frozen", needs_video=True),

@@ -1,12 +1,14 @@
-"""How the order of the lessons, and a careless teacher, affect what is learnt."""
+"""How the order of the lessons, and a brief or careless teacher, affect what is learnt."""
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import cycle
 
 import numpy as np
 
 from gwr_ros.evaluation.findings import Curves, Finding
-from gwr_ros.evaluation.scores import Verdict, mean, of_classes, window_accuracy
+from gwr_ros.evaluation.scores import Verdict, mean, of_classes, state_share, window_accuracy
+from gwr_ros.evaluation.splits import Fold
 from gwr_ros.evaluation.study import Study, pooled, run
 from gwr_ros.evaluation.takes import Take
 from gwr_ros.evaluation.trials import Exam, Lesson
@@ -59,6 +61,28 @@ def incremental(study: Study) -> Finding:
             {"all classes so far": overall, "the first class": histories[0], "the newest class": newest},
         ),
     )
+
+
+def added(study: Study) -> Finding:
+    """Each class takes its turn, and so do the folds. The one clip is a test subject's, and is then not tested."""
+    folds = []
+    for label, fold in zip(study.classes, cycle(study.folds)):
+        if lesson := next((clip for clip in fold.test if clip.label == label), None):
+            others = [clip for clip in fold.teach if clip.label != label]
+            folds.append(Fold([*others, lesson], [clip for clip in fold.test if clip != lesson]))
+    groups: dict[str, list[Verdict]] = {
+        f"{what}, by {who}": [] for what in ("new class", "old classes") for who in ("the teacher", "others")
+    }
+    for fold, marks in zip(folds, study.teach_and_test(folds, "one class added"), strict=True):
+        for clip, verdict in zip(fold.test, marks.verdicts, strict=True):
+            what = "new class" if clip.label == fold.teach[-1].label else "old classes"
+            who = "the teacher" if clip.subject == fold.teach[-1].subject else "others"
+            groups[f"{what}, by {who}"].append(verdict)
+    figures = {}
+    for group, verdicts in groups.items():
+        figures[f"{group}: windows right, %"] = window_accuracy(verdicts)
+        figures[f"{group}: windows recognized, %"] = state_share(verdicts)
+    return Finding(figures)
 
 
 def labels(study: Study) -> Finding:

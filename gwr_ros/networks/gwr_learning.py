@@ -171,7 +171,7 @@ def learn(neurons: Neurons, rule: Rule, sample: Floats, label: int, best: int) -
     mistaken = rule.grow_on_error and label != UNLABELLED and owner != UNLABELLED and owner != label and gap > 0
     if starting or novel or mistaken:
         new = _grow(neurons, rule, sample, label, best, second)
-    if starting:
+    if starting and (new != NO_NEURON or best == NO_NEURON):
         return new
     if new == NO_NEURON and mistaken and rule.protect_labelled:
         # Without room for a correction, the label's own nearest neuron learns, and the winner keeps its label.
@@ -181,7 +181,8 @@ def learn(neurons: Neurons, rule: Rule, sample: Floats, label: int, best: int) -
         if own != NO_NEURON:
             best, second = own, best
     if new == NO_NEURON:
-        connect(neurons, best, second)
+        if second != NO_NEURON:
+            connect(neurons, best, second)
         if label != UNLABELLED:
             _vote(neurons, rule, best, label)
     neurons.wins[best] += 1

@@ -19,16 +19,16 @@ for run in "$@"; do
         evaluate "$data/weizmann" -p accuracy -p few -p views -p stream -p nobody -p labels \
             --rooms "$data/scenes/rtabmap_loop" --empty "$data/scenes/corridor/ref" --empty "$data/scenes/rtabmap_loop"
         ;;
-    folds) evaluate "$data/weizmann" --folds 3 -p mirror -p order -p incremental -p untaught ;;
+    folds) evaluate "$data/weizmann" --folds 3 -p mirror -p order -p incremental -p added -p untaught ;;
     ablation) evaluate "$data/weizmann" --folds 3 -p ablation ;;
     gestures) evaluate "$data/utd_mhad_rgb" --folds 2 -p ablation ;;
     kth)
         evaluate "$data/weizmann" --test "$data/kth_sample" --class walk --class run --class wave2 \
             --rename walking walk --rename running run --rename handwaving wave2
         ;;
-    rgb) evaluate "$data/utd_mhad_rgb" ;;
-    depth) evaluate "$data/utd_mhad_depth" --split odd -p accuracy -p capacity ;;
-    skeletons) evaluate "$data/utkinect" --split odd ;;
+    rgb) evaluate "$data/utd_mhad_rgb" -p accuracy -p added -p untaught ;;
+    depth) evaluate "$data/utd_mhad_depth" --split odd -p accuracy -p added -p capacity ;;
+    skeletons) evaluate "$data/utkinect" --split odd -p accuracy -p added -p untaught ;;
     lifelong)
         evaluate "$data/weizmann" --test-subject lyova --test-subject moshe --test-subject shahar -p lifelong \
             --other "$data/scenes/one-by-one-person-detection.mp4" --other "$data/utd_mhad_depth" \

@@ -7,8 +7,9 @@ import numpy as np
 from gwr_ros.arrays import Array
 from gwr_ros.recognition.ablations import VOICES
 from gwr_ros.recognition.contract import Verdict
-from gwr_ros.recognition.readout import LESSONS, SCORE, SPREAD, TURNED, UNLIKENESS
+from gwr_ros.recognition.readout import LESSONS, SCORE, SPREAD, TURNED, TURNING, UNLIKENESS
 from gwr_ros.recognition.recent import POSE, STS, Recent
+from gwr_ros.recognition.variety import crowding
 
 _WEIGHTS = np.array([1.0, 0.25, 0.35, 0.15])
 """Of the read-out, the pose parts, the motion parts and STS."""
@@ -16,8 +17,6 @@ _HALF_TRUSTED = 80
 """The variety, of about three takes, at which the read-out has half its say about a label."""
 _STAND_IN = 2.5
 """The weight that the layers gain where the read-out has no say."""
-_CROWDING, _CROWDS = 0.06, (20, 500)
-"""A label's nearest neuron comes closer by this power of its variety, within this range."""
 _FULL_LEAD = 0.09
 _SAME_POSTURE = 0.1
 _SHARPNESS, _HALF_SHARP_LESSONS = 85.0, 400
@@ -31,7 +30,8 @@ def weigh(reading: Array, recent: Recent, variety: Array, ablation: str | None) 
     distances = recent.distances(len(lessons))
     weights = _WEIGHTS if ablation not in VOICES else _WEIGHTS * VOICES[ablation]
     scores, taught = np.full(len(lessons), -np.inf), np.flatnonzero(lessons)
-    scores[taught] = _scores(weights[0] * reading[SCORE, taught], weights[1:] @ distances[:, taught], variety[taught])
+    costs = weights[1:] @ distances + weights[0] * reading[TURNING]
+    scores[taught] = _scores(weights[0] * reading[SCORE, taught], costs[taught], variety[taught])
     best, total = int(scores.argmax()), lessons.sum()
     # A label's mirror twin is no real rival.
     leads = scores[best] - scores + _FULL_LEAD * np.maximum(reading[TURNED] - reading[TURNED, best], 0)
@@ -42,15 +42,15 @@ def weigh(reading: Array, recent: Recent, variety: Array, ablation: str | None) 
     return Verdict(odds / odds.sum(), novelty if recent.has_seen(best) else 1.0, posture_odds / (1 + posture_odds))
 
 
-def _scores(likelihoods: Array, distances: Array, variety: Array) -> Array:
+def _scores(likelihoods: Array, costs: Array, variety: Array) -> Array:
     """Gives a label that was shown once a fair chance beside labels that were shown often.
 
     The read-out takes the quirks of a single take for the action, and so holds nearly every repeat to be another label.
     """
     trust = 1 / (1 + (_HALF_TRUSTED / np.maximum(variety, 1)) ** 3)
-    crowding = np.clip(variety, *_CROWDS) ** _CROWDING
-    layers = (1 + _STAND_IN * (1 - trust.mean())) * distances * crowding / crowding.mean()
-    return np.asarray(trust * (likelihoods - likelihoods.max()) - layers)
+    handicaps = crowding(variety)
+    costs = (1 + _STAND_IN * (1 - trust.mean())) * costs * handicaps / handicaps.mean()
+    return np.asarray(trust * (likelihoods - likelihoods.max()) - costs)
 
 
 def _novelty(distances: list[float], reading: list[float], lead: float, variety: int) -> float:

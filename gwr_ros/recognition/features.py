@@ -16,6 +16,7 @@ from gwr_ros.networks.vocabulary import Vocabulary
 from gwr_ros.recognition.contract import Hierarchy, Verdict
 from gwr_ros.recognition.online import OnlineRecognizer
 from gwr_ros.recognition.results import Result
+from gwr_ros.recognition.variety import TAKE_GAP, Variety, crowding
 from gwr_ros.settings import setting
 from gwr_ros.vision.frames import FRAME_PERIOD, WINDOW_FRAMES
 
@@ -54,6 +55,7 @@ class _FeatureHierarchy(Hierarchy[_Observation]):
     def __init__(self, settings: FeatureSettings) -> None:
         self._settings = {name: getattr(settings, name) for name in PredictiveSettings.declarations()}
         self.network = PredictiveHierarchy(**self._settings)
+        self._variety, self._serial = Variety(), 0
 
     @property
     def vocabulary(self) -> Vocabulary:
@@ -68,13 +70,17 @@ class _FeatureHierarchy(Hierarchy[_Observation]):
         return {"g1": self.network.settings.dictionary_neurons, "g2": self.network.settings.sequence_neurons}
 
     def perceive(self, percept: _Observation, learn: bool) -> Trace:
+        self._serial += 1
         return self.network.perceive(percept.vector, learn)
 
     def learn(self, trace: Trace, label: str | None) -> None:
         self.network.learn(trace, label)
+        if label is not None:
+            self._variety.count(self.vocabulary.find(label), self._serial)
 
     def judge(self) -> Verdict:
         errors = self.network.label_errors().astype(np.float64) + 1e-6
+        errors *= crowding(self._variety.frames[: len(errors)])
         least = float(errors.min(initial=np.inf))
         if least == np.inf:
             return Verdict(np.zeros(len(errors)), 1.0)
@@ -83,18 +89,21 @@ class _FeatureHierarchy(Hierarchy[_Observation]):
 
     def reset_context(self) -> None:
         self.network.reset_context()
+        self._serial += TAKE_GAP
 
     def forget(self, label: str) -> None:
+        self._variety.frames[self.vocabulary.find(label)] = 0
         self.network.forget(label)
 
     def state(self) -> State:
         # Without the stream in progress, so that merely recognising changes nothing that is saved.
         state = self.network.state()
         state["context/samples"][:], state["context/fresh"] = 0, np.array(True)
-        return state
+        return state | {"variety": self._variety.frames.copy()}
 
     def restore(self, state: State) -> None:
         self.network = PredictiveHierarchy.from_state(state, **self._settings)
+        self._variety.frames[:] = state["variety"]
 
 
 class FeatureRecognizer(OnlineRecognizer[_Observation]):

@@ -15,6 +15,7 @@ UNLIKENESS = 1  # one less the cosine to the label's mean
 TURNED = 2  # near 1 if it fits only facing its twin's way
 SPREAD = 3  # the mean square by which its lessons differed from their mean
 LESSONS = 4  # the number of frames taught
+TURNING = 5  # what keeping to its own side costs it
 
 # Variance added to the scatter, summed over all dimensions: always, and at first until there are enough lessons.
 _RIDGE, _EARLY_RIDGE, _ENOUGH_LESSONS = 0.04, 0.2, 300
@@ -166,7 +167,7 @@ def _fold(pattern: Floats, left: Array, right: Array) -> Floats:
 def _read(
     halves: Floats, means: Floats, directions: Floats, offsets: Floats, facings: Array, forbidden: Floats
 ) -> Array:
-    reading, fits, overlaps = np.zeros((5, len(means))), np.zeros(2), np.zeros(2)
+    reading, fits, overlaps = np.zeros((6, len(means))), np.zeros(2), np.zeros(2)
     for label in range(len(means)):
         square = np.float32(1e-9)
         for half in range(2):
@@ -180,7 +181,8 @@ def _read(
         # Steady actions such as gaits lie so close together that a high cost would mistake them for twins.
         cost = min(40 * spread**2, 0.6)
         as_is, mirrored = fits[1] - cost * forbidden[label, 0], -fits[1] - cost * forbidden[label, 1]
-        reading[SCORE, label] = fits[0] - offsets[label] + max(as_is, mirrored)
+        reading[SCORE, label] = fits[0] - offsets[label] + abs(fits[1])
+        reading[TURNING, label] = abs(fits[1]) - max(as_is, mirrored)
         reading[TURNED, label] = forbidden[label, 0 if as_is > mirrored else 1]
         reading[UNLIKENESS, label] = max(1 - (overlaps[0] + abs(overlaps[1])) / np.sqrt(square), 0.0)
         reading[SPREAD, label], reading[LESSONS, label] = spread, facings[label, 0] + facings[label, 1]

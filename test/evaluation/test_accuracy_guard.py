@@ -7,7 +7,8 @@ from measuring_cli import gwr
 
 from gwr_ros.evaluation import scores
 from gwr_ros.evaluation.datasets import open_dataset, room_pictures
-from gwr_ros.evaluation.splits import Fold, hold_out, odd_teach
+from gwr_ros.evaluation.protocols.teaching import added
+from gwr_ros.evaluation.splits import Fold, hold_out, odd_teach, subjects_of
 from gwr_ros.evaluation.study import Study, pooled
 
 STRANGERS = ("lyova", "moshe", "shahar")
@@ -52,6 +53,14 @@ def test_a_hard_view_costs_little(one_stranger, condition):
 def test_an_empty_room_is_not_recognized_as_an_action(one_stranger):
     assert scores.state_share(pooled(one_stranger.marks_under("nobody_still"))) == 0
     assert scores.state_share(pooled(one_stranger.marks_under("nobody_moving"))) < 1
+
+
+def test_a_gesture_shown_once_is_known_again_beside_well_taught_ones(data):
+    everyone = open_dataset(data / "utd_mhad_rgb")
+    clips = [clip for clip in everyone if clip.subject in subjects_of(everyone)[:4]]
+    figures = added(Study(clips, [hold_out(clips, [clips[0].subject])])).figures
+    assert figures["new class, by the teacher: windows right, %"] >= 75
+    assert figures["old classes, by the teacher: windows right, %"] >= 85
 
 
 def test_skeletons_of_strangers_are_named(data):

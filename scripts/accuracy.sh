@@ -21,12 +21,12 @@ for run in "$@"; do
         ;;
     folds) evaluate "$data/weizmann" --folds 3 -p mirror -p order -p incremental -p added -p untaught ;;
     ablation) evaluate "$data/weizmann" --folds 3 -p ablation ;;
-    gestures) evaluate "$data/utd_mhad_rgb" --folds 2 -p ablation ;;
+    gestures) evaluate "$data/utd_mhad_rgb" --folds 2 -p added -p untaught -p ablation ;;
     kth)
         evaluate "$data/weizmann" --test "$data/kth_sample" --class walk --class run --class wave2 \
             --rename walking walk --rename running run --rename handwaving wave2
         ;;
-    rgb) evaluate "$data/utd_mhad_rgb" -p accuracy -p added -p untaught ;;
+    rgb) evaluate "$data/utd_mhad_rgb" ;;
     depth) evaluate "$data/utd_mhad_depth" --split odd -p accuracy -p added -p capacity ;;
     skeletons) evaluate "$data/utkinect" --split odd -p accuracy -p added -p untaught ;;
     lifelong)

@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from gwr_ros.arrays import Array
+from gwr_ros.kernel import inlined, kernel
 from gwr_ros.recognition.ablations import VOICES
 from gwr_ros.recognition.contract import Verdict
 from gwr_ros.recognition.readout import LESSONS, SCORE, SPREAD, TURNED, TURNING, UNLIKENESS
@@ -27,11 +28,10 @@ def weigh(reading: Array, recent: Recent, variety: Array, ablation: str | None) 
     lessons = reading[LESSONS]
     if not lessons.any():
         return Verdict(np.zeros(len(lessons)), 1.0)
-    distances = recent.distances(len(lessons))
+    distances, variety = recent.distances(len(lessons)), variety[: len(lessons)]
     weights = _WEIGHTS if ablation not in VOICES else _WEIGHTS * VOICES[ablation]
-    scores, taught = np.full(len(lessons), -np.inf), np.flatnonzero(lessons)
     costs = weights[1:] @ distances + weights[0] * reading[TURNING]
-    scores[taught] = _scores(weights[0] * reading[SCORE, taught], costs[taught], variety[taught])
+    scores = _scores(weights[0] * reading[SCORE], costs, variety, crowding(variety))
     best, total = int(scores.argmax()), lessons.sum()
     # A label's mirror twin is no real rival.
     leads = scores[best] - scores + _FULL_LEAD * np.maximum(reading[TURNED] - reading[TURNED, best], 0)
@@ -42,15 +42,29 @@ def weigh(reading: Array, recent: Recent, variety: Array, ablation: str | None) 
     return Verdict(odds / odds.sum(), novelty if recent.has_seen(best) else 1.0, posture_odds / (1 + posture_odds))
 
 
-def _scores(likelihoods: Array, costs: Array, variety: Array) -> Array:
+@kernel
+def _scores(likelihoods: Array, costs: Array, variety: Array, handicaps: Array) -> Array:
     """Gives a label that was shown once a fair chance beside labels that were shown often.
 
     The read-out takes the quirks of a single take for the action, and so holds nearly every repeat to be another label.
     """
-    trust = 1 / (1 + (_HALF_TRUSTED / np.maximum(variety, 1)) ** 3)
-    handicaps = crowding(variety)
-    costs = (1 + _STAND_IN * (1 - trust.mean())) * costs * handicaps / handicaps.mean()
-    return np.asarray(trust * (likelihoods - likelihoods.max()) - costs)
+    scores, likeliest = np.zeros(len(costs)), -np.inf
+    trusted = handicapped = 0.0
+    taught = 0
+    for label in range(len(scores)):
+        if variety[label]:
+            likeliest = max(likeliest, likelihoods[label])
+            trusted, handicapped, taught = trusted + _trust(variety[label]), handicapped + handicaps[label], taught + 1
+    weight = (1 + _STAND_IN * (1 - trusted / taught)) * taught / handicapped
+    for label in range(len(scores)):
+        doubt = _trust(variety[label]) * (likeliest - likelihoods[label])
+        scores[label] = -doubt - weight * handicaps[label] * costs[label] if variety[label] else -np.inf
+    return scores
+
+
+@inlined
+def _trust(variety: int) -> float:
+    return float(variety) ** 3 / (float(variety) ** 3 + _HALF_TRUSTED**3)
 
 
 def _novelty(distances: list[float], reading: list[float], lead: float, variety: int) -> float:

@@ -8,13 +8,13 @@ from gwr_ros.labels import MAX_LABELS
 TAKE_GAP = 20
 """Frames between two lessons of a label after which they belong to different takes."""
 _TAKE_FRAMES = 25
-_CROWDING, _CROWDS = 0.06, (20, 500)
-"""A label's nearest neuron comes closer by this power of its variety, within this range."""
+_CROWDING, _FEW, _MANY = 0.06, 20, 500
+"""A label's nearest neuron comes closer by this power of its variety, between these bounds."""
 
 
 def crowding(variety: Array) -> Array:
     """The factor on each label's distance that takes back what it gained from having been shown more than others."""
-    return np.asarray(np.clip(variety, *_CROWDS) ** _CROWDING)
+    return np.asarray(np.minimum(np.maximum(variety, _FEW), _MANY) ** _CROWDING)
 
 
 class Variety:

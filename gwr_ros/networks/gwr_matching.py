@@ -25,13 +25,27 @@ def distance(neurons: Neurons, neuron: int, sample: Floats) -> np.float32:
 
 
 @inlined
+def _scan_wide(neurons: Neurons, sample: Floats, distances: Floats) -> None:
+    """Two neurons at a time, so that the sample and the alphas are loaded half as often."""
+    size, weights, vacancy = neurons.counters[SIZE], neurons.weights, neurons.vacancy
+    half = (size + 1) // 2
+    for one in range(half):
+        other = min(one + half, size - 1)
+        to_one = to_other = np.float32(0)
+        for j in range(len(sample)):
+            d0, d1 = sample[j] - weights[one, j], sample[j] - weights[other, j]
+            to_one += neurons.alphas[j] * d0 * d0
+            to_other += neurons.alphas[j] * d1 * d1
+        distances[one], distances[other] = to_one + vacancy[one], to_other + vacancy[other]
+
+
+@inlined
 def scan(neurons: Neurons, sample: Floats, distances: Floats) -> None:
     """Write the distance to every row in use; `distances` is as long as `neurons.vacancy`."""
-    size, columns, alphas = neurons.counters[SIZE], neurons.columns, neurons.alphas
+    columns, alphas = neurons.columns, neurons.alphas
     width = len(columns)
     if width == 0:
-        for neuron in range(size):
-            distances[neuron] = distance(neurons, neuron, sample)
+        _scan_wide(neurons, sample, distances)
         return
     padded = _padded_size(neurons)
     for neuron in range(padded):

@@ -142,7 +142,7 @@ class ArrayFile:
 
 def _connect(path: Path, mode: str) -> sqlite3.Connection:
     address = f"{path.absolute().as_uri()}?mode={mode}"
-    database = sqlite3.connect(address, _BUSY_SECONDS, isolation_level=None, uri=True)
+    database = sqlite3.connect(address, timeout=_BUSY_SECONDS, isolation_level=None, uri=True)
     try:
         # EXTRA syncs the folder too; secure_delete leaves nothing of a forgotten label in free pages.
         database.executescript("PRAGMA trusted_schema = OFF; PRAGMA synchronous = EXTRA; PRAGMA secure_delete = ON")

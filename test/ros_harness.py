@@ -84,11 +84,9 @@ class Ros:
     def __enter__(self):
         domain, self._lock = _free_domain()
         self.environment["ROS_DOMAIN_ID"] = str(domain)
-        self._context = rclpy.Context()
-        quiet = ["probe", "--ros-args", "--disable-external-lib-logs"]
-        rclpy.init(args=quiet, context=self._context, domain_id=domain, signal_handler_options=SignalHandlerOptions.NO)
-        self.node = rclpy.create_node("probe", context=self._context, start_parameter_services=False)
-        self._executor = SingleThreadedExecutor(context=self._context)
+        self._nodes = []
+        self.node = self.participant("probe")
+        self._executor = SingleThreadedExecutor(context=self.node.context)
         self._executor.add_node(self.node)
         self._reports = self.listen(DiagnosticArray, "/diagnostics")
         self._open = True
@@ -109,9 +107,18 @@ class Ros:
         self._open = False
         self._executor.create_task(lambda: None)
         self._thread.join()
-        self.node.destroy_node()
-        self._context.shutdown()
+        for node in self._nodes:
+            node.destroy_node()
+            node.context.shutdown()
         self._lock.release()
+
+    def participant(self, name):
+        """A node with shared memory of its own, as if in another process."""
+        context, domain = rclpy.Context(), int(self.environment["ROS_DOMAIN_ID"])
+        quiet = [name, "--ros-args", "--disable-external-lib-logs"]
+        rclpy.init(args=quiet, context=context, domain_id=domain, signal_handler_options=SignalHandlerOptions.NO)
+        self._nodes.append(rclpy.create_node(name, context=context, start_parameter_services=False))
+        return self._nodes[-1]
 
     def _spin(self):
         while self._open:
@@ -155,8 +162,8 @@ class Ros:
         self.node.create_subscription(kind, topic, lambda message: messages.append(message), qos)
         return messages
 
-    def publisher(self, kind, topic, qos=100, subscribers=1):
-        publisher = self.node.create_publisher(kind, topic, qos)
+    def publisher(self, kind, topic, qos=100, subscribers=1, node=None):
+        publisher = (node or self.node).create_publisher(kind, topic, qos)
         wait_for(lambda: publisher.get_subscription_count() >= subscribers, f"a subscriber on {topic}")
         return publisher
 

@@ -50,7 +50,8 @@ def recognise(ros, results, clips):
 def test_a_vga_camera_and_the_label_topic_teach_a_model_that_survives_a_restart(ros, data, tmp_path):
     nodes = ros.run(model=tmp_path / "model", max_age=60)
     results = ros.listen(ActionLabel, "action_label")
-    labels, camera = ros.publisher(String, "label"), ros.publisher(Image, "image_raw")
+    # VGA images overflow their sender's shared memory, and a label lost there is sent again only seconds later.
+    labels, camera = ros.publisher(String, "label", node=ros.participant("teacher")), ros.publisher(Image, "image_raw")
     stamp = time.time() - 1000
     for clip in open_clips([clip_list(tmp_path / "teach.csv", data, TEACHERS)]):
         stamp += 2

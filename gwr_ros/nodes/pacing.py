@@ -49,9 +49,9 @@ class Pacer:
         self._in_flight: list[float] = []
         self._topic = node.create_subscription(Header, _TOPIC, self._on_report, _QOS).topic_name
 
-    def greet(self) -> float:
-        """The earliest stamp that the recognizer will take for new."""
-        if self._node.count_publishers(self._topic):
+    def greet(self, expected: bool) -> float:
+        """The earliest stamp that the recognizer will take for new. If `expected`, it may not be discovered yet."""
+        if expected or self._node.count_publishers(self._topic):
             self._wait(lambda: self._reported is not None)
         return (self._reported or 0.0) + _CLEARANCE
 

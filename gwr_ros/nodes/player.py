@@ -85,8 +85,10 @@ class PlayerNode(Node):
     def _play(self) -> None:
         if self._settings.wait:
             self._await_subscriber()
+        # A recognizer's subscriptions can be discovered seconds before its publishers.
+        has_learner = bool(self._spans.get_subscription_count())
         # A replay faster than life leaves the recognizer's clock ahead of ours. Going back would mislabel its past.
-        origin = max(time.time(), self._pacer.greet() if self._pacer else 0.0)
+        origin = max(time.time(), self._pacer.greet(has_learner) if self._pacer else 0.0)
         for event in timeline(self._passes(), origin):
             if self._stopping.is_set():
                 return

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 from gwr_ros.errors import InputError
 from gwr_ros.recognition.results import Result
 from gwr_ros.sources.clip import Clip
-from gwr_ros.sources.intake import Step
-from gwr_ros.sources.teaching import LABEL_TIMEOUT, Span
+from gwr_ros.sources.frame_sampler import Step
+from gwr_ros.teaching.schedule import LABEL_TIMEOUT, Span
 
 if TYPE_CHECKING:
     from gwr_ros.memory.episodic_memory import EpisodicMemory

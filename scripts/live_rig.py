@@ -19,7 +19,7 @@ from std_msgs.msg import Header
 from gwr_ros.arrays import Pixels
 from gwr_ros.nodes.messages import image_message, jpeg_message
 from gwr_ros.sources import open_clips
-from gwr_ros.sources.intake import Shot
+from gwr_ros.sources.frame_sampler import Shot
 from gwr_ros.sources.stamps import split_seconds
 
 sys.path.append(str(Path(__file__).resolve().parents[1] / "test"))

@@ -11,9 +11,9 @@ import click
 import cv2
 import numpy as np
 
+from gwr_ros.frames import make_frame
 from gwr_ros.memory.episodic_memory import EpisodicMemory, warm_up
 from gwr_ros.threads import limit_threads
-from gwr_ros.vision.frames import make_frame
 
 FRAMES = 12
 

@@ -12,13 +12,13 @@ import numpy as np
 
 from gwr_ros import ActionRecognizer
 from gwr_ros.arrays import Pixels
+from gwr_ros.frames import Frame, make_frame
 from gwr_ros.memory.contact_sheet import draw_sheet, strip_of
 from gwr_ros.memory.episodic_memory import EpisodicMemory, warm_up
 from gwr_ros.memory.recall import FITS
 from gwr_ros.memory.selection import Selection
 from gwr_ros.sources import open_clips
 from gwr_ros.threads import limit_threads
-from gwr_ros.vision.frames import Frame, make_frame
 
 ALTERATIONS: dict[str, Callable[[Pixels], Pixels]] = {
     "as filmed": lambda image: image,

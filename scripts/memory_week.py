@@ -16,10 +16,10 @@ import cv2
 import numpy as np
 
 from gwr_ros.arrays import Pixels
+from gwr_ros.frames import Frame
 from gwr_ros.memory.episodic_memory import EpisodicMemory, warm_up
 from gwr_ros.storage.autosave import Autosave
 from gwr_ros.threads import limit_threads
-from gwr_ros.vision.frames import Frame
 
 HOUR = 36_000
 MONDAY = 1.8e9

@@ -21,16 +21,16 @@ from gwr_ros.evaluation.scores import window_accuracy
 from gwr_ros.evaluation.splits import cross_validation
 from gwr_ros.evaluation.takes import Staging, observe, staged_frames
 from gwr_ros.evaluation.trials import Exam, Trial
+from gwr_ros.frames import FRAME_PERIOD, Frame
 from gwr_ros.memory.episodic_memory import EpisodicMemory
 from gwr_ros.pipeline import Pipeline
 from gwr_ros.sources import Clip
-from gwr_ros.sources.intake import Step
+from gwr_ros.sources.frame_sampler import Step
 from gwr_ros.sources.pictures import DeferredPicture
 from gwr_ros.sources.synthetic import BUILDS, EMPTY, STAND, actor_clip
 from gwr_ros.storage.autosave import Autosave
 from gwr_ros.storage.model import StoredRecognizer, memory_folder
 from gwr_ros.threads import limit_threads
-from gwr_ros.vision.frames import FRAME_PERIOD, Frame
 
 LESSON_SECONDS, BUSY_SECONDS, EMPTY_SECONDS = 30, 570, 3000
 CONDITIONS = ("shake", "moving", "dim", "exposure", "small")

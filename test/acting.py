@@ -5,8 +5,8 @@ from functools import cache
 import cv2
 import numpy as np
 
+from gwr_ros.frames import make_frame
 from gwr_ros.sources.synthetic import draw_scene
-from gwr_ros.vision.frames import make_frame
 
 SIZE = (320, 240)
 

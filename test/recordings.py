@@ -12,7 +12,7 @@ from PIL import Image
 from rosbags import rosbag1, rosbag2
 
 from gwr_ros.sources.bag_files import COMPRESSED_IMAGE, IMAGE, LABEL_SPAN, STRING, typestore
-from gwr_ros.sources.intake import Step
+from gwr_ros.sources.frame_sampler import Step
 from gwr_ros.sources.stamps import split_seconds
 
 

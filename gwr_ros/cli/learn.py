@@ -83,9 +83,9 @@ def _open_for_images(stack: ExitStack, model: Path, assignments: Sequence[str], 
     from gwr_ros.pipeline import Pipeline
     from gwr_ros.recognition.recognizer import warm_up
     from gwr_ros.recognition.settings import RecognizerSettings
-    from gwr_ros.sources.teaching import TeachingSettings
     from gwr_ros.storage.autosave import Autosave
     from gwr_ros.storage.model import StoredRecognizer, memory_folder
+    from gwr_ros.teaching.schedule import TeachingSettings
 
     groups = RecognizerSettings, MemorySettings, TeachingSettings
     overrides, memory_overrides, teaching = options.parse_settings(assignments, *groups)

@@ -8,7 +8,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from gwr_ros.evaluation.findings import Confusion, Curves
+from gwr_ros.evaluation.results import Confusion, Curves
 
 MAX_NAME_LENGTH = 24
 MAX_NAMED_CLASSES = 60

@@ -12,10 +12,10 @@ from gwr_ros.arrays import Array, Floats, Pixels
 from gwr_ros.errors import InputError
 from gwr_ros.evaluation.masks import MASK_FILES, mask_file, read_masks
 from gwr_ros.evaluation.scores import Verdict, Window
+from gwr_ros.frames import FRAME_PERIOD, WINDOW_FRAMES
 from gwr_ros.recognition.paper_hierarchy import PaperHierarchy, Reading
 from gwr_ros.recognition.settings import RecognizerSettings
 from gwr_ros.sources.datasets import WEIZMANN_NAME
-from gwr_ros.vision.frames import FRAME_PERIOD, WINDOW_FRAMES
 from gwr_ros.vision.percept import Percept
 
 FRAMES = 28

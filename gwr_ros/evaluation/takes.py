@@ -11,9 +11,9 @@ from typing import Any
 
 from gwr_ros.evaluation.conditions import Footage, view
 from gwr_ros.evaluation.masks import MASK_FPS, masks_of
+from gwr_ros.frames import FRAME_PERIOD, Frame, make_frame
 from gwr_ros.recognition.features import FeatureFrame
 from gwr_ros.sources import Clip
-from gwr_ros.vision.frames import FRAME_PERIOD, Frame, make_frame
 from gwr_ros.vision.front_end import FrontEnd
 from gwr_ros.vision.percept import Percept
 

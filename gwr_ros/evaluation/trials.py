@@ -7,9 +7,9 @@ from typing import Any
 from gwr_ros.arrays import State
 from gwr_ros.evaluation.scores import Verdict, Window
 from gwr_ros.evaluation.takes import Take
+from gwr_ros.frames import WINDOW_FRAMES
 from gwr_ros.recognition.features import FeatureRecognizer
 from gwr_ros.recognition.recognizer import ActionRecognizer
-from gwr_ros.vision.frames import WINDOW_FRAMES
 
 Recognizer = ActionRecognizer | FeatureRecognizer
 

@@ -7,10 +7,10 @@ import numpy as np
 
 from gwr_ros.arrays import Array
 from gwr_ros.errors import InputError
+from gwr_ros.frames import FRAME_PERIOD
 from gwr_ros.sources import Clip
 from gwr_ros.sources.feature_files import FeatureFile
 from gwr_ros.sources.tables import read_text
-from gwr_ros.vision.frames import FRAME_PERIOD
 
 LABEL_FILE = "actionLabel.txt"
 JOINTS = 20

@@ -16,6 +16,7 @@ import numpy as np
 
 from gwr_ros.arrays import Pixels
 from gwr_ros.errors import InputError, ModelError
+from gwr_ros.frames import Frame, make_frame
 from gwr_ros.labels import clean_label
 from gwr_ros.memory import budget, forgetting, recall, snapshot
 from gwr_ros.memory.catalogue import Catalogue
@@ -27,7 +28,6 @@ from gwr_ros.memory.settings import MemorySettings
 from gwr_ros.memory.store import MemoryStore
 from gwr_ros.memory.views import PRESETS
 from gwr_ros.storage.files import UnwritableError
-from gwr_ros.vision.frames import Frame, make_frame
 
 MAX_SOURCE_LENGTH = 1000
 MAX_REPLAY = 5000

@@ -5,13 +5,13 @@ from collections import deque
 import numpy as np
 
 from gwr_ros.arrays import Floats, State, nest, unnest
+from gwr_ros.frames import FRAME_PERIOD, MAX_GAP, WINDOW_FRAMES, Frame
 from gwr_ros.memory.actions import note_action
 from gwr_ros.memory.boundaries import Boundaries
 from gwr_ros.memory.catalogue import Catalogue, Worth
 from gwr_ros.memory.key_frames import Glimpse, KeyFrames
 from gwr_ros.memory.view_kernels import change, is_grainy
 from gwr_ros.memory.views import Preset, planes_of, view_of
-from gwr_ros.vision.frames import FRAME_PERIOD, MAX_GAP, WINDOW_FRAMES, Frame
 
 WINDOW = (WINDOW_FRAMES - 1) * FRAME_PERIOD
 LATE = 60.0

@@ -11,27 +11,27 @@ from std_srvs.srv import Trigger
 from gwr_ros import msg, srv
 from gwr_ros.compiling import announcing_compiles
 from gwr_ros.errors import InputError, ModelError
+from gwr_ros.frames import make_frame
 from gwr_ros.labels import clean_label
 from gwr_ros.memory.episodic_memory import EpisodicMemory, warm_up
 from gwr_ros.memory.recall import FITS
 from gwr_ros.memory.settings import MemorySettings
-from gwr_ros.nodes.inlet import Delivery, Inlet
 from gwr_ros.nodes.managed import ManagedNode
 from gwr_ros.nodes.memory_link import NOTHING_FITS
 from gwr_ros.nodes.messages import episode_message, jpeg_message, optional_seconds, time_message
 from gwr_ros.nodes.problems import ERROR, WARN, Problem
+from gwr_ros.nodes.subscription_thread import Delivery, SubscriptionThread
 from gwr_ros.sources.images import decode_image
 from gwr_ros.sources.stamps import to_seconds
 from gwr_ros.storage.autosave import Autosave
 from gwr_ros.storage.model import memory_folder
-from gwr_ros.vision.frames import make_frame
 
 QUEUE = 100
 DEFAULT_EPISODES = 5
 
 
 class EpisodicMemoryNode(ManagedNode):
-    """The inlet's thread observes. Recalls and saves run on the executor's."""
+    """The subscription thread observes. Recalls and saves run on the executor's."""
 
     SETTINGS = (MemorySettings,)
 
@@ -55,12 +55,12 @@ class EpisodicMemoryNode(ManagedNode):
     def connect(self) -> None:
         self._frames = 0
         self._interrupted = True
-        self._inlet = Inlet(self, self.incidents.note)
-        self._inlet.notes(msg.LabelSpan, "memory/taught_span", self._on_span, QUEUE)
-        self._inlet.stream(msg.Frame, "frames", self._on_frame, QUEUE)
+        self._thread = SubscriptionThread(self, self.incidents.note)
+        self._thread.notes(msg.LabelSpan, "memory/taught_span", self._on_span, QUEUE)
+        self._thread.stream(msg.Frame, "frames", self._on_frame, QUEUE)
 
     def disconnect(self) -> None:
-        self._inlet.close(drain_seconds=2.0)
+        self._thread.close(drain_seconds=2.0)
         with suppress(ModelError):  # the diagnostics name it
             self._autosave.save()
 

@@ -7,13 +7,13 @@ import numpy as np
 from rclpy.serialization import deserialize_message
 from std_msgs.msg import Float32MultiArray, Header
 
-from gwr_ros.nodes.inlet import Delivery
+from gwr_ros.frames import MAX_GAP
 from gwr_ros.nodes.learner import LearnerNode
 from gwr_ros.nodes.messages import time_message
 from gwr_ros.nodes.settings import StreamSettings
+from gwr_ros.nodes.subscription_thread import Delivery
 from gwr_ros.recognition.features import FeatureFrame, FeatureSettings, warm_up
-from gwr_ros.sources.teaching import LabelSchedule
-from gwr_ros.vision.frames import MAX_GAP
+from gwr_ros.teaching.schedule import LabelSchedule
 
 
 class FeatureRecognizerNode(LearnerNode):

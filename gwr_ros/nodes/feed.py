@@ -7,9 +7,9 @@ from functools import partial
 from rclpy.qos import QoSProfile, ReliabilityPolicy
 from rclpy.subscription import Subscription
 
-from gwr_ros.nodes.inlet import Delivery, Inlet
 from gwr_ros.nodes.managed import ManagedNode
 from gwr_ros.nodes.problems import WARN, Problem
+from gwr_ros.nodes.subscription_thread import Delivery, SubscriptionThread
 
 QUEUE = 30
 SILENCE = 1.5
@@ -20,17 +20,17 @@ _LOSSY_SHARE = 0.2
 class Feed:
     """Reads one of several topics that carry the same input: the first in `topics()` on which messages arrive.
 
-    `handler(delivery, kind)` gets each of its messages, serialised, on the inlet's thread.
+    `handler(delivery, kind)` gets each of its messages, serialised, on the subscription thread.
     """
 
     def __init__(
         self,
         node: ManagedNode,
-        inlet: Inlet,
+        thread: SubscriptionThread,
         topics: Callable[[], dict[str, type]],
         handler: Callable[[Delivery, type], None],
     ) -> None:
-        self._node, self._inlet, self._topics, self._handler = node, inlet, topics, handler
+        self._node, self._thread, self._topics, self._handler = node, thread, topics, handler
         self._subscriptions: dict[str, Subscription] = {}
         self._heard: dict[str, float] = {}
         self._started = time.monotonic()
@@ -52,11 +52,11 @@ class Feed:
         reliabilities = {name: self._reliability(name) for name in names}
         for name, subscription in list(self._subscriptions.items()):
             if subscription.qos_profile.reliability != reliabilities.get(name):
-                self._inlet.end_stream(self._subscriptions.pop(name))
+                self._thread.end_stream(self._subscriptions.pop(name))
         for name in names:
             if name not in self._subscriptions:
                 qos = QoSProfile(depth=QUEUE, reliability=reliabilities[name])
-                self._subscriptions[name] = self._inlet.stream(
+                self._subscriptions[name] = self._thread.stream(
                     topics[name], name, partial(self._on_message, name, topics[name]), qos, raw=True
                 )
 

@@ -15,19 +15,19 @@ from std_srvs.srv import SetBool, Trigger
 
 from gwr_ros.compiling import announcing_compiles
 from gwr_ros.errors import InputError, ModelError
+from gwr_ros.frames import WINDOW_FRAMES
 from gwr_ros.labels import clean_label
 from gwr_ros.msg import ActionLabel, KnownLabel, LabelSpan, LayerSize, RecognizerStatus
 from gwr_ros.nodes.feed import Feed
-from gwr_ros.nodes.inlet import Delivery, Inlet
 from gwr_ros.nodes.managed import ManagedNode
 from gwr_ros.nodes.messages import result_message, span_message, time_message
 from gwr_ros.nodes.problems import ERROR, WARN, Problem
+from gwr_ros.nodes.subscription_thread import Delivery, SubscriptionThread
 from gwr_ros.recognition.results import Result
 from gwr_ros.sources.stamps import to_seconds
-from gwr_ros.sources.teaching import MAX_PENDING_SPANS, LabelSchedule, Span
 from gwr_ros.srv import Forget
 from gwr_ros.storage.model import StoredRecognizer
-from gwr_ros.vision.frames import WINDOW_FRAMES
+from gwr_ros.teaching.schedule import MAX_PENDING_SPANS, LabelSchedule, Span
 
 LABEL_QUEUE = 20
 RESULT_QUEUE = 100
@@ -35,7 +35,7 @@ MAX_LATE_SPANS = 100
 
 
 class LearnerNode(ManagedNode):
-    """The inlet's thread steps the recognizer. Late labels, solves, saves and services run on the executor's."""
+    """The subscription thread steps the recognizer. Late labels, solves, saves and services run on the executor's."""
 
     FEATURES: ClassVar[bool] = False
     schedule: LabelSchedule
@@ -82,18 +82,18 @@ class LearnerNode(ManagedNode):
         self._teaching: str | None = None
         self._frames = self._dropped = 0
         self._counted = (time.monotonic(), 0, 0, 0)
-        self._inlet = Inlet(self, self.incidents.note)
+        self._thread = SubscriptionThread(self, self.incidents.note)
         try:
             # Labels first: whoever has found the input's subscription has then found these too.
-            self._inlet.notes(String, "label", self._on_label, LABEL_QUEUE)
-            self._inlet.notes(LabelSpan, "label_span", self._on_span, MAX_PENDING_SPANS)
-            self._feed = Feed(self, self._inlet, self.input_topics, self._on_delivery)
+            self._thread.notes(String, "label", self._on_label, LABEL_QUEUE)
+            self._thread.notes(LabelSpan, "label_span", self._on_span, MAX_PENDING_SPANS)
+            self._feed = Feed(self, self._thread, self.input_topics, self._on_delivery)
         except Exception:
-            self._inlet.close()
+            self._thread.close()
             raise
 
     def disconnect(self) -> None:
-        self._inlet.close(drain_seconds=0.5)
+        self._thread.close(drain_seconds=0.5)
         while self._late:
             self._do_chores()
         with suppress(ModelError):  # the diagnostics name it

@@ -23,9 +23,9 @@ from gwr_ros.nodes.settings import PlayerSettings
 from gwr_ros.sources import Clip, open_clips
 from gwr_ros.sources.camera import Camera
 from gwr_ros.sources.clip import Event
-from gwr_ros.sources.intake import Shot
+from gwr_ros.sources.frame_sampler import Shot
 from gwr_ros.sources.replay import timeline
-from gwr_ros.sources.teaching import MAX_PENDING_SPANS, Span
+from gwr_ros.teaching.schedule import MAX_PENDING_SPANS, Span
 
 IMAGE_QUEUE = 30
 MAX_LAG = 0.25

@@ -11,7 +11,6 @@ from gwr_ros import msg
 from gwr_ros.arrays import Pixels
 from gwr_ros.errors import GwrError, InputError
 from gwr_ros.labels import clean_label
-from gwr_ros.nodes.inlet import Delivery
 from gwr_ros.nodes.learner import LearnerNode
 from gwr_ros.nodes.memory_link import NOTHING_FITS, MemoryLink
 from gwr_ros.nodes.messages import image_message, roi_message, time_message
@@ -19,10 +18,11 @@ from gwr_ros.nodes.pacing import Progress
 from gwr_ros.nodes.problems import WARN, Problem
 from gwr_ros.nodes.serialised import read_image
 from gwr_ros.nodes.settings import CameraSettings, StreamSettings
+from gwr_ros.nodes.subscription_thread import Delivery
 from gwr_ros.recognition.recognizer import warm_up
 from gwr_ros.recognition.results import Result
 from gwr_ros.recognition.settings import RecognizerSettings
-from gwr_ros.sources.intake import Intake, Shot, Step
+from gwr_ros.sources.frame_sampler import FrameSampler, Shot, Step
 
 FRAME_QUEUE = 50
 
@@ -45,8 +45,8 @@ class RecognizerNode(LearnerNode):
         return topics.get(self.parameters["transport"], topics["raw"] | topics["compressed"])
 
     def connect(self) -> None:
-        self._intake = Intake(self._camera)
-        self.schedule = self._intake.schedule
+        self._sampler = FrameSampler(self._camera)
+        self.schedule = self._sampler.schedule
         self._shown: Result | None = None
         self._progress = Progress(self)
         super().connect()
@@ -67,7 +67,7 @@ class RecognizerNode(LearnerNode):
 
     def _on_image(self, image: Any, arrival: float) -> None:
         shot, header = Shot.from_message(image, arrival), image.header
-        step = self._intake.admit(shot)
+        step = self._sampler.admit(shot)
         if step is None:
             return
         if step.frame.stamp != shot.stamp:

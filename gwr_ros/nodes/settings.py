@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from gwr_ros.settings import Declaration, Settings, setting
-from gwr_ros.sources.teaching import TeachingSettings
+from gwr_ros.teaching.schedule import TeachingSettings
 
 
 def constraints(declaration: Declaration) -> str:

@@ -15,7 +15,7 @@ from gwr_ros.errors import GwrError
 from gwr_ros.nodes.memory_link import ANSWER_SECONDS
 from gwr_ros.nodes.messages import span_message, time_message
 from gwr_ros.nodes.parameters import Parameters
-from gwr_ros.sources.teaching import Span
+from gwr_ros.teaching.schedule import Span
 from gwr_ros.viewer.robot import Listener
 from gwr_ros.viewer.server import Server
 from gwr_ros.viewer.settings import ViewerSettings

@@ -24,7 +24,7 @@ from gwr_ros.sources.bag_files import (
     typestore,
 )
 from gwr_ros.sources.stamps import split_seconds
-from gwr_ros.sources.teaching import Span
+from gwr_ros.teaching.schedule import Span
 
 _STORAGE = {".mcap": StoragePlugin.MCAP, ".db3": StoragePlugin.SQLITE3}
 _METADATA_VERSION: Final = 8

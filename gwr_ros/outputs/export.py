@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 from gwr_ros.outputs.bag_writer import BagWriter
 from gwr_ros.sources.clip import Clip, LabelChange
-from gwr_ros.sources.intake import Shot
+from gwr_ros.sources.frame_sampler import Shot
 from gwr_ros.sources.replay import Timeline
 from gwr_ros.sources.skips import Skips
-from gwr_ros.sources.teaching import Span
+from gwr_ros.teaching.schedule import Span
 
 _ORIGIN = 1.0
 """The same sources give the same bag. A stamp of zero would mean that there is none."""

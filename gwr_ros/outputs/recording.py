@@ -5,11 +5,11 @@ from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 
 from gwr_ros.errors import InputError
+from gwr_ros.frames import FRAME_PERIOD, MAX_GAP
 from gwr_ros.outputs.text import write_csv
 from gwr_ros.outputs.video_writer import CODECS, write_video
 from gwr_ros.pipeline import Outcome
 from gwr_ros.recognition.results import Result
-from gwr_ros.vision.frames import FRAME_PERIOD, MAX_GAP
 
 Recorder = Callable[[Outcome], None]
 _BAG_SUFFIXES = ("", ".mcap", ".db3", ".bag")

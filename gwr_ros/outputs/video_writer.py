@@ -11,8 +11,8 @@ from av.container import OutputContainer
 
 from gwr_ros.arrays import Pixels
 from gwr_ros.errors import GwrError
+from gwr_ros.frames import FRAME_PERIOD
 from gwr_ros.outputs.staging import staged
-from gwr_ros.vision.frames import FRAME_PERIOD
 
 _H264 = ("libx264", {"preset": "veryfast", "crf": "22"})
 CODECS = {

@@ -6,11 +6,11 @@ import numpy as np
 
 from gwr_ros.arrays import Array
 from gwr_ros.kernel import inlined, kernel
+from gwr_ros.networks.streaming_lda import LESSONS, SCORE, SPREAD, TURNED, TURNING, UNLIKENESS
 from gwr_ros.recognition.ablations import VOICES
 from gwr_ros.recognition.contract import Verdict
-from gwr_ros.recognition.readout import LESSONS, SCORE, SPREAD, TURNED, TURNING, UNLIKENESS
+from gwr_ros.recognition.effective_samples import crowding
 from gwr_ros.recognition.recent import POSE, STS, Recent
-from gwr_ros.recognition.variety import crowding
 
 _WEIGHTS = np.array([1.0, 0.25, 0.35, 0.15])
 """Of the read-out, the pose parts, the motion parts and STS."""

@@ -8,17 +8,17 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from gwr_ros.arrays import State
+from gwr_ros.frames import FRAME_PERIOD, WINDOW_FRAMES
 from gwr_ros.labels import clean_label
 from gwr_ros.networks import gamma_gwr
 from gwr_ros.networks.predictive_hierarchy import PredictiveHierarchy, PredictiveSettings, Trace
 from gwr_ros.networks.vectors import as_rows
 from gwr_ros.networks.vocabulary import Vocabulary
 from gwr_ros.recognition.contract import Hierarchy, Verdict
+from gwr_ros.recognition.effective_samples import TAKE_GAP, EffectiveSamples, crowding
 from gwr_ros.recognition.online import OnlineRecognizer
 from gwr_ros.recognition.results import Result
-from gwr_ros.recognition.variety import TAKE_GAP, Variety, crowding
 from gwr_ros.settings import setting
-from gwr_ros.vision.frames import FRAME_PERIOD, WINDOW_FRAMES
 
 warm_up = gamma_gwr.warm_up
 
@@ -55,7 +55,7 @@ class _FeatureHierarchy(Hierarchy[_Observation]):
     def __init__(self, settings: FeatureSettings) -> None:
         self._settings = {name: getattr(settings, name) for name in PredictiveSettings.declarations()}
         self.network = PredictiveHierarchy(**self._settings)
-        self._variety, self._serial = Variety(), 0
+        self._variety, self._serial = EffectiveSamples(), 0
 
     @property
     def vocabulary(self) -> Vocabulary:
@@ -127,7 +127,7 @@ class FeatureRecognizer(OnlineRecognizer[_Observation]):
 
     def finish(self) -> Result | None:
         """At the end of a clip: its one result, if it was too short for a window."""
-        with self._turns:
+        with self._lock:
             return self._result(self._latest) if self._latest and 0 < self._frames < WINDOW_FRAMES else None
 
     def learn_one(self, x: ArrayLike, label: str | None = None) -> str | None:

@@ -7,18 +7,18 @@ from functools import partial
 import numpy as np
 
 from gwr_ros.arrays import Array, Floats, State, nest, unnest
+from gwr_ros.networks.streaming_lda import StreamingLda
 from gwr_ros.networks.vocabulary import Vocabulary
 from gwr_ros.recognition.cell_layer import CellLayer
 from gwr_ros.recognition.contract import Hierarchy, Verdict
+from gwr_ros.recognition.effective_samples import TAKE_GAP, EffectiveSamples
 from gwr_ros.recognition.evidence import weigh
 from gwr_ros.recognition.labelled_layer import LabelledLayer
 from gwr_ros.recognition.layer import Layer
 from gwr_ros.recognition.part_layer import PART, PartLayer
-from gwr_ros.recognition.readout import Readout
 from gwr_ros.recognition.recent import MOTION, POSE, STS, Recent
 from gwr_ros.recognition.settings import RecognizerSettings
 from gwr_ros.recognition.sts_layer import StsLayer
-from gwr_ros.recognition.variety import TAKE_GAP, Variety
 from gwr_ros.vision.cells import GRID, MOTION_MIRROR, POSE_MIRROR
 from gwr_ros.vision.percept import Percept
 
@@ -64,9 +64,9 @@ class RobotHierarchy(Hierarchy[Percept]):
             "sts": self._sts,
         }
         mirror = _mirror_of_cells()
-        self._readout = Readout(mirror)
+        self._readout = StreamingLda(mirror)
         self._recent = Recent(len(mirror))
-        self._variety = Variety()
+        self._variety = EffectiveSamples()
         self._frames = self._serial = 0
         self._latest: tuple[Trace, list[Floats]] | None = None
 

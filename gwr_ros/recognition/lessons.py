@@ -4,8 +4,8 @@ from collections import Counter, deque
 from dataclasses import dataclass
 from typing import Any
 
+from gwr_ros.frames import FRAME_PERIOD
 from gwr_ros.labels import label_key
-from gwr_ros.vision.frames import FRAME_PERIOD
 
 HISTORY_SECONDS = 60.0
 """Enough for a span of 30 s that is named 30 s after its end."""

@@ -8,12 +8,12 @@ import numpy as np
 
 from gwr_ros.arrays import State, nest, unnest
 from gwr_ros.errors import InputError
+from gwr_ros.fair_lock import FairLock
+from gwr_ros.frames import FRAME_PERIOD, WINDOW_FRAMES
 from gwr_ros.labels import clean_label, label_key
 from gwr_ros.recognition.contract import Hierarchy, Seen
 from gwr_ros.recognition.lessons import History, LabelGuard, Recalled
 from gwr_ros.recognition.results import Hypothesis, Result, WindowState
-from gwr_ros.recognition.turns import Turns
-from gwr_ros.vision.frames import FRAME_PERIOD, WINDOW_FRAMES
 
 MAX_HYPOTHESES = 10
 _ACTING_FRAMES = 3
@@ -41,7 +41,7 @@ class OnlineRecognizer(Generic[Seen]):
         self.lessons = 0
         """Rises whenever something is taught or forgotten."""
         self._stride, self._novelty_threshold, self._deferred = stride, novelty_threshold, deferred
-        self._turns = Turns()
+        self._lock = FairLock()
         self._history = History()
         self._amounts: dict[str, _Taught] = {}
         self._start_stream()
@@ -49,7 +49,7 @@ class OnlineRecognizer(Generic[Seen]):
     @property
     def labels(self) -> dict[str, float]:
         """Each label as first spelt, with the seconds taught of it."""
-        with self._turns:
+        with self._lock:
             return {name: round(amount.frames * FRAME_PERIOD, 1) for name, amount in self._amounts.items()}
 
     @property
@@ -67,7 +67,7 @@ class OnlineRecognizer(Generic[Seen]):
     def step_percept(self, percept: Seen, label: str | None = None, learn: bool = True) -> Result | None:
         """Take in one frame. Returns the result of the window that it ends, if it ends one."""
         label = clean_label(label)
-        with self._turns:
+        with self._lock:
             if percept.restart:
                 self._start_stream()
             self._take_in(percept, label if learn else None, learn)
@@ -84,10 +84,10 @@ class OnlineRecognizer(Generic[Seen]):
             raise InputError("a span needs a label")
         if not start <= end:
             raise InputError(f"a span cannot end ({end}) before it starts ({start})")
-        with self._turns:
+        with self._lock:
             frames = [frame for frame in self._history.between(start, end) if frame.taught != label_key(name)]
         for frame in frames:
-            with self._turns:
+            with self._lock:
                 self._teach(frame, name)
         if not self._deferred and self.consolidation_due:
             self.consolidate()
@@ -96,12 +96,12 @@ class OnlineRecognizer(Generic[Seen]):
     def consolidate(self) -> None:
         """Do the hierarchy's slow work, holding up no frame."""
         adopt = self.hierarchy.consolidate()
-        with self._turns:
+        with self._lock:
             adopt()
 
     def forget(self, label: str) -> bool:
         """Remove a label with the neurons that carry it. False if it is not known."""
-        with self._turns:
+        with self._lock:
             name = self._spelling(label)
             if name is None:
                 return False
@@ -114,12 +114,12 @@ class OnlineRecognizer(Generic[Seen]):
 
     def reset_context(self) -> None:
         """Take the next frame as the first of a stream."""
-        with self._turns:
+        with self._lock:
             self._start_stream()
 
     def state(self) -> State:
         """A copy of all that was learnt. The stream in progress is no part of it."""
-        with self._turns:
+        with self._lock:
             amounts = [(amount.frames, amount.still_frames) for amount in self._amounts.values()]
             return {
                 "labels": np.array(list(self._amounts), np.str_),

@@ -8,6 +8,7 @@ import numpy as np
 
 from gwr_ros.arrays import Pixels, State
 from gwr_ros.errors import InputError
+from gwr_ros.frames import FRAME_PERIOD, Admission, Frame, FrameClock, make_frame
 from gwr_ros.labels import clean_label
 from gwr_ros.recognition.ablations import ABLATIONS
 from gwr_ros.recognition.contract import Hierarchy
@@ -15,7 +16,6 @@ from gwr_ros.recognition.hierarchy import RobotHierarchy
 from gwr_ros.recognition.online import OnlineRecognizer
 from gwr_ros.recognition.results import Result
 from gwr_ros.recognition.settings import RecognizerSettings
-from gwr_ros.vision.frames import FRAME_PERIOD, Admission, Frame, FrameClock, make_frame
 from gwr_ros.vision.front_end import FrontEnd
 from gwr_ros.vision.percept import Percept
 

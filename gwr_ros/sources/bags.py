@@ -11,10 +11,10 @@ from gwr_ros.errors import InputError
 from gwr_ros.sources.bag_files import LABEL_SPAN, STRING, deserialize, open_storage, storage_files
 from gwr_ros.sources.bag_topics import pick_topics
 from gwr_ros.sources.clip import Event, LabelChange
-from gwr_ros.sources.intake import Shot
+from gwr_ros.sources.frame_sampler import Shot
 from gwr_ros.sources.pictures import BrokenPicture
 from gwr_ros.sources.stamps import to_seconds
-from gwr_ros.sources.teaching import SPAN_HORIZON, Span
+from gwr_ros.teaching.schedule import SPAN_HORIZON, Span
 
 
 @dataclass(frozen=True)

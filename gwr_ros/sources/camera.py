@@ -9,7 +9,7 @@ import cv2
 
 from gwr_ros.arrays import Pixels
 from gwr_ros.errors import InputError
-from gwr_ros.sources.intake import Shot
+from gwr_ros.sources.frame_sampler import Shot
 from gwr_ros.sources.pictures import Picture
 
 

@@ -9,11 +9,11 @@ from typing import Protocol
 
 from gwr_ros.arrays import Array
 from gwr_ros.errors import InputError
+from gwr_ros.frames import Frame
 from gwr_ros.sources.feature_files import FeatureFile
-from gwr_ros.sources.intake import Intake, Shot, Step
+from gwr_ros.sources.frame_sampler import FrameSampler, Shot, Step
 from gwr_ros.sources.skips import Skips
-from gwr_ros.sources.teaching import LABEL_TIMEOUT, Span
-from gwr_ros.vision.frames import Frame
+from gwr_ros.teaching.schedule import LABEL_TIMEOUT, Span
 
 
 @dataclass(frozen=True)
@@ -78,10 +78,10 @@ class Clip:
 
     def steps(self, label_timeout: float = LABEL_TIMEOUT) -> Iterator[Step | Span]:
         """Labelled frames at 10 fps, and spans that label frames already given. Broken images are skipped."""
-        intake = Intake(self.name, label_timeout)
+        sampler = FrameSampler(self.name, label_timeout)
         skips = Skips(self.name)
         for event in self.events():
-            if (outcome := skips.attempt(partial(self._apply, intake, event))) is not None:
+            if (outcome := skips.attempt(partial(self._apply, sampler, event))) is not None:
                 yield outcome
         skips.report()
 
@@ -89,11 +89,11 @@ class Clip:
         """The 10 fps stream; its first frame restarts the context."""
         return (step.frame for step in self.steps() if isinstance(step, Step))
 
-    def _apply(self, intake: Intake, event: Event) -> Step | Span | None:
+    def _apply(self, sampler: FrameSampler, event: Event) -> Step | Span | None:
         if isinstance(event, LabelChange):
-            intake.schedule.set_label(event.text)
+            sampler.schedule.set_label(event.text)
             return None
         if isinstance(event, Span):
-            return intake.schedule.add_span(event.label, event.start, event.end)
-        step = intake.admit(event)
+            return sampler.schedule.add_span(event.label, event.start, event.end)
+        step = sampler.admit(event)
         return step if step is None or self.label is None else replace(step, label=self.label)

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from natsort import natsort_key, natsorted, ns
 
+from gwr_ros.sources.frame_sampler import Shot
 from gwr_ros.sources.image_files import EncodedPicture
-from gwr_ros.sources.intake import Shot
 
 _STAMP = re.compile(r"\d+(\.\d+)?")
 IN_SUBFOLDERS = "[!.]*/*"

@@ -13,9 +13,9 @@ from PIL import Image, ImageOps, UnidentifiedImageError
 
 from gwr_ros.arrays import Pixels
 from gwr_ros.errors import InputError
+from gwr_ros.frames import MAX_PIXELS, Frame, check_size, frame_size, make_frame
 from gwr_ros.sources.contrast import depth_to_grey, stretch
 from gwr_ros.sources.pictures import Picture
-from gwr_ros.vision.frames import MAX_PIXELS, Frame, check_size, frame_size, make_frame
 
 _FORMATS = ("JPEG", "PNG", "BMP", "PPM", "TIFF", "WEBP")
 _ORIENTATION_TAG = 0x0112

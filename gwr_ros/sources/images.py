@@ -9,11 +9,11 @@ import numpy as np
 
 from gwr_ros.arrays import Array, Pixels
 from gwr_ros.errors import InputError
+from gwr_ros.frames import Frame, check_size, make_frame
 from gwr_ros.sources.contrast import depth_to_grey, stretch
 from gwr_ros.sources.encodings import Encoding, find_encoding
 from gwr_ros.sources.image_files import EncodedPicture
 from gwr_ros.sources.pictures import Picture
-from gwr_ros.vision.frames import Frame, check_size, make_frame
 
 _DEPTH_HEADER = struct.Struct("<iff")
 _PNG_START = b"\x89PNG"

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from gwr_ros.errors import InputError
+from gwr_ros.frames import FRAME_PERIOD, MAX_GAP
 from gwr_ros.labels import clean_label
 from gwr_ros.sources.clip import Clip, Reader
 from gwr_ros.sources.clip_lists import clip_list_entries
@@ -15,7 +16,6 @@ from gwr_ros.sources.folders import BAG_SUFFIXES, IMAGE_SUFFIXES, IN_SUBFOLDERS,
 from gwr_ros.sources.listing import Entry
 from gwr_ros.sources.skips import raise_faults
 from gwr_ros.sources.tables import read_text
-from gwr_ros.vision.frames import FRAME_PERIOD, MAX_GAP
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt")
 MAX_FPS = 1000.0

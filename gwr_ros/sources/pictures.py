@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from gwr_ros.arrays import Pixels
 from gwr_ros.errors import InputError
-from gwr_ros.vision.frames import Frame, make_frame
+from gwr_ros.frames import Frame, make_frame
 
 
 class Picture(ABC):

@@ -4,12 +4,12 @@ import math
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
+from gwr_ros.frames import FRAME_PERIOD
 from gwr_ros.sources.clip import Clip, Event, LabelChange
-from gwr_ros.sources.intake import Shot
+from gwr_ros.sources.frame_sampler import Shot
 from gwr_ros.sources.pictures import BrokenPicture
 from gwr_ros.sources.stamps import StampRepair, clip_frame_id, clip_name
-from gwr_ros.sources.teaching import SPAN_HORIZON, Span
-from gwr_ros.vision.frames import FRAME_PERIOD
+from gwr_ros.teaching.schedule import SPAN_HORIZON, Span
 
 _PAUSE = 2 * FRAME_PERIOD
 _SPAN_PIECE = 2.0

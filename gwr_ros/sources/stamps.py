@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from gwr_ros.vision.frames import FRAME_PERIOD
+from gwr_ros.frames import FRAME_PERIOD
 
 _CLIP_FRAME_ID = re.compile(r"clip:\d+:(.*)", re.DOTALL)
 

@@ -14,9 +14,9 @@ from av.video.reformatter import VideoReformatter
 
 from gwr_ros.arrays import Pixels
 from gwr_ros.errors import InputError
-from gwr_ros.sources.intake import Shot
+from gwr_ros.frames import MAX_PIXELS, check_size
+from gwr_ros.sources.frame_sampler import Shot
 from gwr_ros.sources.pictures import BrokenPicture, Picture
-from gwr_ros.vision.frames import MAX_PIXELS, check_size
 
 Decoded = av.VideoFrame | BrokenPicture
 _LOG = logging.getLogger(__name__)

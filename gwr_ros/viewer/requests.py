@@ -6,7 +6,7 @@ from typing import Any
 from gwr_ros.errors import InputError
 from gwr_ros.labels import clean_label, label_key
 from gwr_ros.sources.stamps import to_seconds
-from gwr_ros.sources.teaching import SPAN_HORIZON
+from gwr_ros.teaching.schedule import SPAN_HORIZON
 from gwr_ros.viewer import payloads
 from gwr_ros.viewer.held_label import HeldLabel
 from gwr_ros.viewer.live import Live

@@ -1,4 +1,4 @@
-"""A glimpse as a grid of cells, each with the strength of its edges and its motion by direction."""
+"""A crop as a grid of cells, each with the strength of its edges and its motion by direction."""
 
 import math
 from typing import NamedTuple
@@ -8,7 +8,7 @@ import numpy as np
 
 from gwr_ros.arrays import Array, Floats, Pixels
 from gwr_ros.kernel import kernel
-from gwr_ros.vision.glimpse import SIDE, Glimpse
+from gwr_ros.vision.crop import SIDE, Crop
 
 GRID = 6
 _CHANGE_RANGE = 13.5
@@ -56,14 +56,14 @@ _CENTRES = np.clip((np.arange(SIDE) + 0.5) * GRID / SIDE - 0.5, 0, GRID - 1)
 _POOLING = (np.maximum(1 - abs(_CENTRES - np.arange(GRID)[:, None]), 0) * GRID / SIDE).astype(np.float32)
 
 
-def describe(glimpse: Glimpse) -> tuple[Floats, Floats]:
+def describe(crop: Crop) -> tuple[Floats, Floats]:
     """The pose cells and the motion cells, each as (GRID, GRID, channels)."""
-    difference = np.subtract(glimpse.picture, glimpse.before, dtype=np.float32)
-    floor, slack = _NOISE_MARGIN * glimpse.noise, 0.1 * max(glimpse.zoom, 1.0)
-    changed = _changed(glimpse.picture, glimpse.before, cv2.GaussianBlur(difference, (3, 3), 0), floor, slack)
+    difference = np.subtract(crop.picture, crop.before, dtype=np.float32)
+    floor, slack = _NOISE_MARGIN * crop.noise, 0.1 * max(crop.zoom, 1.0)
+    changed = _changed(crop.picture, crop.before, cv2.GaussianBlur(difference, (3, 3), 0), floor, slack)
     # Weighting by where something changed keeps the room behind the actor out of most channels.
     figure = np.minimum(cv2.blur(changed, (3, 3)) * np.float32(1.5), np.float32(1))
-    fields = _fields(cv2.GaussianBlur(changed, (3, 3), 0), difference, glimpse.picture, glimpse.flow, figure)
+    fields = _fields(cv2.GaussianBlur(changed, (3, 3), 0), difference, crop.picture, crop.flow, figure)
     cells = _pool_by_direction(fields, _GROUPS, _POOLING, _QUIET)
     return cells[..., :POSE_CHANNELS], cells[..., POSE_CHANNELS:]
 

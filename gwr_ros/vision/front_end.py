@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from gwr_ros.frames import Frame
 from gwr_ros.vision.cells import describe
+from gwr_ros.vision.crop import Cropper
 from gwr_ros.vision.finder import ActorFinder, Sighting
-from gwr_ros.vision.frames import Frame
-from gwr_ros.vision.glimpse import Glimpser
 from gwr_ros.vision.percept import Box, Percept
 
 _MIN_CLEARNESS = 0.3
@@ -15,7 +15,7 @@ _MIN_CLEARNESS = 0.3
 
 class FrontEnd:
     def __init__(self) -> None:
-        self._glimpser = Glimpser()
+        self._cropper = Cropper()
         self.reset()
 
     def reset(self) -> None:
@@ -35,9 +35,9 @@ class FrontEnd:
         percept = Percept(frame.stamp, box=box, roi=roi, moving=sighting.moving, fresh=sighting.fresh)
         if sighting.clearness < _MIN_CLEARNESS:
             return percept
-        glimpse = self._glimpser.look(previous.grey, frame.grey, sighting)
-        pose, motion = (cells * np.float32(sighting.clearness) for cells in describe(glimpse))
-        return replace(percept, pose_cells=pose, motion_cells=motion, pose=glimpse.picture, flow=glimpse.flow)
+        crop = self._cropper.look(previous.grey, frame.grey, sighting)
+        pose, motion = (cells * np.float32(sighting.clearness) for cells in describe(crop))
+        return replace(percept, pose_cells=pose, motion_cells=motion, pose=crop.picture, flow=crop.flow)
 
 
 def _size(frame: Frame) -> tuple[int, ...]:

@@ -4,7 +4,7 @@ from recordings import camera, counting_video, label, labels, levels, shade, spa
 from rosbags.highlevel import AnyReader
 
 from gwr_ros.sources import open_clips
-from gwr_ros.sources.intake import Step
+from gwr_ros.sources.frame_sampler import Step
 
 
 @pytest.fixture

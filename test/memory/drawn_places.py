@@ -5,7 +5,7 @@ from functools import cache
 import cv2
 import numpy as np
 
-from gwr_ros.vision.frames import make_frame
+from gwr_ros.frames import make_frame
 
 
 @cache

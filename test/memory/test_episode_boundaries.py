@@ -3,9 +3,9 @@ import numpy as np
 import pytest
 from drawn_places import noisy, pan, room, show, timeline, with_person
 
+from gwr_ros.frames import make_frame
 from gwr_ros.memory.episodic_memory import EpisodicMemory
 from gwr_ros.sources import open_clips
-from gwr_ros.vision.frames import make_frame
 
 RNG = np.random.default_rng(0)
 ONE_PLACE = {

@@ -10,7 +10,7 @@ from ruamel.yaml import YAML
 
 from gwr_ros.errors import InputError
 from gwr_ros.sources import open_clips
-from gwr_ros.sources.teaching import Span
+from gwr_ros.teaching.schedule import Span
 
 
 def clip_of(path, **options):

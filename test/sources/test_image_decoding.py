@@ -10,11 +10,11 @@ from hypothesis import strategies as st
 from recordings import compressed, encode, huge_png, of_array, raw, write_bag
 
 from gwr_ros.errors import InputError
+from gwr_ros.frames import MAX_PIXELS
 from gwr_ros.sources import open_clips
+from gwr_ros.sources.frame_sampler import FrameSampler, Shot
 from gwr_ros.sources.images import decode_compressed, decode_image, image_values, message_picture
-from gwr_ros.sources.intake import Intake, Shot
 from gwr_ros.sources.synthetic import draw_scene
-from gwr_ros.vision.frames import MAX_PIXELS
 
 SCENE = draw_scene("wave", "average", 0.0, (64, 48))
 GREY = cv2.cvtColor(SCENE, cv2.COLOR_BGR2GRAY)
@@ -37,7 +37,7 @@ def grey_of(request, tmp_path_factory):
     """What the recognizer sees of a message."""
 
     def through_topic(message):
-        return Intake("camera").admit(Shot.from_message(message, 0.0)).frame.grey
+        return FrameSampler("camera").admit(Shot.from_message(message, 0.0)).frame.grey
 
     def through_bag(message):
         bag = write_bag(tmp_path_factory.mktemp("bags") / "bag", [(1.0, "/image", message)])

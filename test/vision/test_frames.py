@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gwr_ros.errors import InputError
-from gwr_ros.vision.frames import FRAME_AREA, Admission, FrameClock, make_frame
+from gwr_ros.frames import FRAME_AREA, Admission, FrameClock, make_frame
 
 
 def admitted(stamps):

@@ -10,10 +10,10 @@ from gwr_ros.evaluation.bench.pipeline import LEARNING, RECOGNISING, as_step, fr
 from gwr_ros.evaluation.bench.timing import Figures
 from gwr_ros.evaluation.protocols.lifetime import CAPACITY_LABELS, CAPACITY_SECONDS
 from gwr_ros.evaluation.takes import Staging, staged_frames
+from gwr_ros.frames import FRAME_PERIOD
 from gwr_ros.memory.episodic_memory import EpisodicMemory
 from gwr_ros.pipeline import Pipeline
 from gwr_ros.storage.model import StoredRecognizer, load_recognizer, memory_folder
-from gwr_ros.vision.frames import FRAME_PERIOD
 
 VIEWS = ("upside_down", "sideways", "moving", "dim", "small")
 """A class under each of these counts as another label, since a dataset has too few."""

@@ -16,14 +16,14 @@ from gwr_ros.arrays import Pixels
 from gwr_ros.errors import InputError
 from gwr_ros.evaluation.bench.timing import exhaust
 from gwr_ros.evaluation.datasets import open_dataset, open_recordings
+from gwr_ros.frames import Admission, FrameClock
 from gwr_ros.memory import episodic_memory
 from gwr_ros.pipeline import Pipeline, holds_features
 from gwr_ros.recognition import recognizer
 from gwr_ros.sources import Clip
-from gwr_ros.sources.intake import Shot
+from gwr_ros.sources.frame_sampler import Shot
 from gwr_ros.sources.synthetic import ACTIONS, BUILDS, actor_clip
 from gwr_ros.storage.model import StoredRecognizer, memory_folder
-from gwr_ros.vision.frames import Admission, FrameClock
 
 VGA = (640, 480)
 FRAMES = 400

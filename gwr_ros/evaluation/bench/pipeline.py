@@ -8,12 +8,12 @@ import numpy as np
 from gwr_ros.arrays import Array
 from gwr_ros.evaluation.bench.material import Material, Still
 from gwr_ros.evaluation.bench.timing import REPEATS, Figures, cpu_seconds
+from gwr_ros.frames import FRAME_PERIOD, Frame, make_frame
 from gwr_ros.memory.episodic_memory import EpisodicMemory
 from gwr_ros.pipeline import Pipeline
-from gwr_ros.sources.intake import Step
+from gwr_ros.sources.frame_sampler import Step
 from gwr_ros.sources.pictures import DeferredPicture
 from gwr_ros.storage.model import load_recognizer, memory_folder
-from gwr_ros.vision.frames import FRAME_PERIOD, Frame, make_frame
 from gwr_ros.vision.front_end import FrontEnd
 
 LEARNING = "learning with a label, memory on, ms a frame"

@@ -9,11 +9,11 @@ import numpy as np
 from gwr_ros.arrays import Array, Pixels
 from gwr_ros.errors import InputError
 from gwr_ros.evaluation.experiment import Setup
+from gwr_ros.frames import FRAME_PERIOD
 from gwr_ros.memory.episodic_memory import EpisodicMemory
 from gwr_ros.memory.views import paper_view
 from gwr_ros.networks.episodic_topoart import EpisodicTopoART
 from gwr_ros.sources import open_clips
-from gwr_ros.vision.frames import FRAME_PERIOD
 
 MAX_FRAMES = 12_000
 _QUICK_FRAMES = 300

@@ -5,8 +5,8 @@ from matplotlib.figure import Figure
 from gwr_ros.evaluation import study as studying
 from gwr_ros.evaluation.experiment import Report, Row, Setup
 from gwr_ros.evaluation.experiments._presets import RAW_VIDEO_NOTE, both_presets
-from gwr_ros.evaluation.findings import Curves
 from gwr_ros.evaluation.plots import draw_curves
+from gwr_ros.evaluation.results import Curves
 from gwr_ros.evaluation.scores import window_accuracy
 from gwr_ros.evaluation.trials import Exam, Lesson
 

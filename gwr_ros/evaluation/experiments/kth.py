@@ -4,8 +4,8 @@ from functools import partial
 
 from gwr_ros.evaluation.experiment import Report, Row, Setup
 from gwr_ros.evaluation.experiments._presets import both_presets, protocol_note
-from gwr_ros.evaluation.findings import Curves
 from gwr_ros.evaluation.plots import draw_curves
+from gwr_ros.evaluation.results import Curves
 from gwr_ros.evaluation.scores import clip_accuracy, mean, window_accuracy
 from gwr_ros.evaluation.splits import random_splits
 

@@ -2,9 +2,9 @@
 
 from gwr_ros.evaluation.experiment import Report, Row, Setup
 from gwr_ros.evaluation.experiments._presets import RAW_VIDEO_NOTE, both_presets, protocol_note
-from gwr_ros.evaluation.findings import Curves
 from gwr_ros.evaluation.plots import draw_curves
 from gwr_ros.evaluation.protocols.teaching import accuracy_with_faults
+from gwr_ros.evaluation.results import Curves
 from gwr_ros.evaluation.scores import window_accuracy
 
 SHARES = (0, 20, 40, 50, 70, 90, 100)

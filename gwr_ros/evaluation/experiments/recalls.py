@@ -7,10 +7,10 @@ import numpy as np
 from gwr_ros.arrays import Floats, Pixels
 from gwr_ros.evaluation.experiment import Report, Row, Setup
 from gwr_ros.evaluation.experiments._topoart import load_footage, mosaic, tile
+from gwr_ros.frames import FRAME_PERIOD
 from gwr_ros.memory.episodic_memory import MAX_REPLAY
 from gwr_ros.memory.views import PAPER_SIZE, paper_view
 from gwr_ros.sources.image_files import EncodedPicture
-from gwr_ros.vision.frames import FRAME_PERIOD
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -13,8 +13,8 @@ from gwr_ros.evaluation.study import run as run_trials
 from gwr_ros.evaluation.takes import Take
 from gwr_ros.evaluation.trials import Exam, Lesson, Trial
 from gwr_ros.evaluation.workers import run_all
+from gwr_ros.frames import FRAME_PERIOD, make_frame
 from gwr_ros.recognition.paper_hierarchy import Reading
-from gwr_ros.vision.frames import FRAME_PERIOD, make_frame
 from gwr_ros.vision.front_end import FrontEnd
 
 if TYPE_CHECKING:

@@ -5,7 +5,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from gwr_ros.evaluation.findings import Finding
+    from gwr_ros.evaluation.results import Finding
     from gwr_ros.evaluation.study import Study
 
 

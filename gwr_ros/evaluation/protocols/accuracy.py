@@ -3,7 +3,7 @@
 from gwr_ros.errors import InputError
 from gwr_ros.evaluation import scores
 from gwr_ros.evaluation.experiment import Cell
-from gwr_ros.evaluation.findings import Confusion, Finding
+from gwr_ros.evaluation.results import Confusion, Finding
 from gwr_ros.evaluation.splits import few_clips
 from gwr_ros.evaluation.study import Study, pooled
 from gwr_ros.recognition.ablations import ABLATIONS

@@ -6,13 +6,13 @@ from dataclasses import replace
 from itertools import cycle, islice
 
 from gwr_ros.evaluation.experiment import Cell
-from gwr_ros.evaluation.findings import Finding
+from gwr_ros.evaluation.results import Finding
 from gwr_ros.evaluation.scores import clip_accuracy, of_classes, window_accuracy
 from gwr_ros.evaluation.study import Study, run
 from gwr_ros.evaluation.takes import Take
 from gwr_ros.evaluation.trials import Exam, Lesson, Marks
+from gwr_ros.frames import FRAME_PERIOD
 from gwr_ros.sources import Clip
-from gwr_ros.vision.frames import FRAME_PERIOD
 
 CAPACITY_LABELS = 50
 CAPACITY_SECONDS = 30

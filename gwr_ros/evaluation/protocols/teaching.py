@@ -6,7 +6,7 @@ from itertools import cycle
 
 import numpy as np
 
-from gwr_ros.evaluation.findings import Curves, Finding
+from gwr_ros.evaluation.results import Curves, Finding
 from gwr_ros.evaluation.scores import Verdict, mean, of_classes, state_share, window_accuracy
 from gwr_ros.evaluation.splits import Fold
 from gwr_ros.evaluation.study import Study, pooled, run

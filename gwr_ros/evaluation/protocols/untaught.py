@@ -2,7 +2,7 @@
 
 from itertools import cycle
 
-from gwr_ros.evaluation.findings import Finding
+from gwr_ros.evaluation.results import Finding
 from gwr_ros.evaluation.scores import Verdict, mean, novelty_auroc, of_classes, state_share
 from gwr_ros.evaluation.splits import Fold
 from gwr_ros.evaluation.study import Study

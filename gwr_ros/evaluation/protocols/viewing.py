@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import partial
 
 from gwr_ros.evaluation.conditions import EMPTY_VIEWS, HARD_VIEWS, MASKED_VIEWS
-from gwr_ros.evaluation.findings import Finding
+from gwr_ros.evaluation.results import Finding
 from gwr_ros.evaluation.scores import calibration_error, state_share, window_accuracy
 from gwr_ros.evaluation.study import Study, pooled, run
 from gwr_ros.evaluation.takes import Take, observe_unbroken

@@ -9,7 +9,7 @@ from itertools import count
 from gwr_ros.arrays import Pixels
 from gwr_ros.errors import InputError
 from gwr_ros.sources.clip import Clip
-from gwr_ros.sources.intake import Shot
+from gwr_ros.sources.frame_sampler import Shot
 from gwr_ros.sources.pictures import DeferredPicture
 from gwr_ros.sources.synthetic.builds import BUILDS
 from gwr_ros.sources.synthetic.figure import draw_figure

@@ -14,7 +14,7 @@ _NOISE_SMOOTHING = 0.1
 
 
 @dataclass(frozen=True)
-class Glimpse:
+class Crop:
     """Pictures are scaled to one mean and contrast, whatever the light."""
 
     picture: Pixels
@@ -27,13 +27,13 @@ class Glimpse:
     """These pictures' pixels to one of the frame's."""
 
 
-class Glimpser:
+class Cropper:
     def __init__(self) -> None:
         self._flow = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_ULTRAFAST)
         self._flow.setFinestScale(0)
         self._flow.setGradientDescentIterations(8)
 
-    def look(self, previous: Pixels, current: Pixels, sighting: Sighting) -> Glimpse:
+    def look(self, previous: Pixels, current: Pixels, sighting: Sighting) -> Crop:
         side, zoom = sighting.side, SIDE / sighting.side
         here = np.array([[0.5 / zoom, 0, sighting.x - side / 2], [0, 0.5 / zoom, sighting.y - side / 2], [0, 0, 1]])
         back = cv2.invertAffineTransform(sighting.warp)
@@ -51,7 +51,7 @@ class Glimpser:
             followed = _relight(_cut(previous, back @ here), *earlier_light)
         flow = np.asarray(self._flow.calc(picture, followed, None)) * np.float32(-1 / sighting.steps)  # type: ignore[call-overload]
         flow[..., 0] += sighting.speed * zoom
-        return Glimpse(picture, before, flow, max(sighting.noise, 0.6) * gain, zoom)
+        return Crop(picture, before, flow, max(sighting.noise, 0.6) * gain, zoom)
 
 
 def _cut(grey: Pixels, square: Array) -> Pixels:

@@ -43,7 +43,7 @@ class _Detached(ReentrantCallbackGroup):
         return False
 
 
-class Inlet:
+class SubscriptionThread:
     """A stream's messages wake the thread. Notes, such as labels, do not, so that a flood of them costs little:
     they are collected with each message of a stream, and four times a second without one.
     """
@@ -56,7 +56,7 @@ class Inlet:
         self._held: deque[tuple[Delivery, Handler]] = deque()
         self._wake = GuardCondition(None, None, context=node.context)
         self._closing = False
-        self._thread = threading.Thread(target=self._run, name=f"{node.get_name()} inlet")
+        self._thread = threading.Thread(target=self._run, name=f"{node.get_name()} subscriptions")
         self._thread.start()
 
     def stream(

@@ -3,7 +3,7 @@
 from threading import Lock
 
 
-class Turns:
+class FairLock:
     """A plain lock lets a busy worker take it again at once, which would keep the frames waiting."""
 
     def __init__(self) -> None:

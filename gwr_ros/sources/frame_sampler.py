@@ -4,11 +4,11 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from gwr_ros.errors import InputError
+from gwr_ros.frames import Admission, Frame, FrameClock
 from gwr_ros.sources.images import message_picture
 from gwr_ros.sources.pictures import BrokenPicture, Picture
 from gwr_ros.sources.stamps import StampRepair, clip_name, to_seconds
-from gwr_ros.sources.teaching import LABEL_TIMEOUT, LabelSchedule
-from gwr_ros.vision.frames import Admission, Frame, FrameClock
+from gwr_ros.teaching.schedule import LABEL_TIMEOUT, LabelSchedule
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,7 @@ class Step:
     """What the frame was shrunk from."""
 
 
-class Intake:
+class FrameSampler:
     def __init__(self, source: str, label_timeout: float = LABEL_TIMEOUT) -> None:
         self.source = source
         self.schedule = LabelSchedule(label_timeout)

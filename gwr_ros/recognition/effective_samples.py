@@ -17,7 +17,7 @@ def crowding(variety: Array) -> Array:
     return np.asarray(np.minimum(np.maximum(variety, _FEW), _MANY) ** _CROWDING)
 
 
-class Variety:
+class EffectiveSamples:
     """Counts only the first frames of each take: a long one shows little of how others would act."""
 
     def __init__(self) -> None:

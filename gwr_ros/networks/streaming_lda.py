@@ -7,7 +7,7 @@ from scipy.linalg import cho_factor, cho_solve
 
 from gwr_ros.arrays import Array, Floats, State
 from gwr_ros.kernel import kernel
-from gwr_ros.recognition.twins import forbidden_facings
+from gwr_ros.networks.mirror_pairs import forbidden_facings
 
 # The rows of a reading, which has a column for each label.
 SCORE = 0  # the log likelihood, but for what all labels share
@@ -33,7 +33,7 @@ class Solution:
     factors: list[Floats]
 
 
-class Readout:
+class StreamingLda:
     """Splits a pattern into the half that a mirror keeps and the half whose sign it flips.
 
     A label's mean of the second half is taken facing one way, and fits either way, unless it has a mirror twin.

@@ -3,15 +3,15 @@ import pytest
 from recordings import raw, shade
 
 from gwr_ros.errors import InputError
-from gwr_ros.sources.intake import Intake, Shot
+from gwr_ros.sources.frame_sampler import FrameSampler, Shot
 from gwr_ros.sources.pictures import DeferredPicture
 from gwr_ros.sources.stamps import clip_frame_id, split_seconds
-from gwr_ros.sources.teaching import MAX_PENDING_SPANS, LabelSchedule, Span
+from gwr_ros.teaching.schedule import MAX_PENDING_SPANS, LabelSchedule, Span
 
 
-def feed(intake, stamps, rate=10, arrival=500.0, **options):
+def feed(sampler, stamps, rate=10, arrival=500.0, **options):
     shots = (Shot.from_message(shade(0, stamp, **options), arrival + i / rate) for i, stamp in enumerate(stamps))
-    return [step for shot in shots if (step := intake.admit(shot))]
+    return [step for shot in shots if (step := sampler.admit(shot))]
 
 
 def restarts(steps):
@@ -21,70 +21,70 @@ def restarts(steps):
 def test_images_that_ten_fps_skips_are_never_decoded():
     decoded = []
     picture = DeferredPicture(lambda: decoded.append(1) or np.zeros((4, 4), np.uint8))
-    intake = Intake("camera")
-    steps = [intake.admit(Shot(index / 30, picture)) for index in range(90)]
+    sampler = FrameSampler("camera")
+    steps = [sampler.admit(Shot(index / 30, picture)) for index in range(90)]
     assert len(decoded) == sum(step is not None for step in steps) == 30
 
 
 @pytest.mark.parametrize("stamp", [0.0, 77.0])
 def test_arrival_stands_in_for_missing_or_stuck_stamps(stamp):
-    intake = Intake("camera")
-    intake.schedule.set_label("wave")
-    steps = feed(intake, [stamp] * 150, rate=30)
+    sampler = FrameSampler("camera")
+    sampler.schedule.set_label("wave")
+    steps = feed(sampler, [stamp] * 150, rate=30)
     assert restarts(steps) == [0]
     assert [step.label for step in steps] == ["wave"] * 30 + [None] * 20
 
 
 def test_one_missing_stamp_is_filled_in():
-    intake = Intake("camera")
-    intake.schedule.set_label("wave")
-    steps = feed(intake, [1.0, 1.1, 0, 1.3])
+    sampler = FrameSampler("camera")
+    sampler.schedule.set_label("wave")
+    steps = feed(sampler, [1.0, 1.1, 0, 1.3])
     assert [step.frame.stamp for step in steps] == pytest.approx([1.0, 1.1, 1.2, 1.3])
     assert restarts(steps) == [0]
     assert {step.label for step in steps} == {"wave"}
 
 
 def test_stamps_that_count_from_zero_keep_their_label():
-    intake = Intake("camera")
-    intake.schedule.set_label("wave")
-    assert [step.label for step in feed(intake, np.arange(10) / 10)] == ["wave"] * 10
+    sampler = FrameSampler("camera")
+    sampler.schedule.set_label("wave")
+    assert [step.label for step in feed(sampler, np.arange(10) / 10)] == ["wave"] * 10
 
 
 def test_a_loop_restarts_and_clears_pending_labels():
-    intake = Intake("camera")
-    intake.schedule.set_label("wave")
-    intake.schedule.add_span("bow", 10.5, 12.0)
-    steps = feed(intake, [10 + i / 10 for i in range(10)] * 2)
+    sampler = FrameSampler("camera")
+    sampler.schedule.set_label("wave")
+    sampler.schedule.add_span("bow", 10.5, 12.0)
+    steps = feed(sampler, [10 + i / 10 for i in range(10)] * 2)
     assert restarts(steps) == [0, 10]
     assert [step.label for step in steps] == ["wave"] * 5 + ["bow"] * 5 + [None] * 10
 
 
 def test_a_label_sent_between_two_passes_teaches_the_second():
-    intake = Intake("camera")
-    feed(intake, [10.0, 10.1, 10.2])
-    intake.schedule.set_label("wave")
-    assert [step.label for step in feed(intake, [10.0, 10.1])] == ["wave", "wave"]
+    sampler = FrameSampler("camera")
+    feed(sampler, [10.0, 10.1, 10.2])
+    sampler.schedule.set_label("wave")
+    assert [step.label for step in feed(sampler, [10.0, 10.1])] == ["wave", "wave"]
 
 
 def test_a_new_size_restarts():
-    intake = Intake("camera")
-    assert restarts(feed(intake, [1.0, 1.1]) + feed(intake, [1.2, 1.3], size=(32, 24))) == [0, 2]
+    sampler = FrameSampler("camera")
+    assert restarts(feed(sampler, [1.0, 1.1]) + feed(sampler, [1.2, 1.3], size=(32, 24))) == [0, 2]
 
 
 def test_only_marked_frame_ids_are_clip_boundaries():
-    intake = Intake("camera")
+    sampler = FrameSampler("camera")
     ids = ["1", "2", clip_frame_id(0, "a:b.avi"), clip_frame_id(0, "a:b.avi"), clip_frame_id(1, "a:b.avi"), "3"]
-    steps = [step for i, frame_id in enumerate(ids) for step in feed(intake, [1 + i / 10], frame_id=frame_id)]
+    steps = [step for i, frame_id in enumerate(ids) for step in feed(sampler, [1 + i / 10], frame_id=frame_id)]
     assert restarts(steps) == [0, 2, 4, 5]
     assert [step.source for step in steps] == ["camera"] * 2 + ["a:b.avi"] * 3 + ["camera"]
 
 
 def test_a_broken_first_image_does_not_join_two_clips():
-    intake = Intake("camera")
-    feed(intake, [1.0, 1.1])
+    sampler = FrameSampler("camera")
+    feed(sampler, [1.0, 1.1])
     with pytest.raises(InputError):
-        intake.admit(Shot.from_message(raw("mono8", 0, 0, 0, b"", stamp=5.0), 0.0))
-    assert restarts(feed(intake, [5.1, 5.2])) == [0]
+        sampler.admit(Shot.from_message(raw("mono8", 0, 0, 0, b"", stamp=5.0), 0.0))
+    assert restarts(feed(sampler, [5.1, 5.2])) == [0]
 
 
 def test_a_label_is_renewed_replaced_and_ended():

@@ -4,12 +4,13 @@ project(gwr_ros)
 find_package(ament_cmake REQUIRED)
 find_package(ament_cmake_python REQUIRED)
 find_package(rosidl_default_generators REQUIRED)
+find_package(action_msgs REQUIRED)
 find_package(builtin_interfaces REQUIRED)
 find_package(sensor_msgs REQUIRED)
 find_package(std_msgs REQUIRED)
 
 # ROS 2's wheels export include paths of the machine that built them.
-foreach(dependency builtin_interfaces service_msgs std_msgs geometry_msgs sensor_msgs)
+foreach(dependency action_msgs unique_identifier_msgs builtin_interfaces service_msgs std_msgs geometry_msgs sensor_msgs)
   find_package(${dependency} QUIET)
   set(bindings ${dependency}::${dependency}__rosidl_generator_py)
   if(TARGET ${bindings})
@@ -20,13 +21,13 @@ foreach(dependency builtin_interfaces service_msgs std_msgs geometry_msgs sensor
   endif()
 endforeach()
 
-file(GLOB interfaces RELATIVE ${PROJECT_SOURCE_DIR} CONFIGURE_DEPENDS msg/*.msg srv/*.srv)
-rosidl_generate_interfaces(${PROJECT_NAME} ${interfaces} DEPENDENCIES builtin_interfaces sensor_msgs std_msgs)
+file(GLOB interfaces RELATIVE ${PROJECT_SOURCE_DIR} CONFIGURE_DEPENDS action/*.action msg/*.msg srv/*.srv)
+rosidl_generate_interfaces(${PROJECT_NAME} ${interfaces} DEPENDENCIES action_msgs builtin_interfaces sensor_msgs std_msgs)
 
 # rosidl installs the Python package; the modules go beside its output, without what an editable install generated.
 ament_get_python_install_dir(python_dir)
 install(DIRECTORY gwr_ros/ DESTINATION ${python_dir}/${PROJECT_NAME}
-  PATTERN "__pycache__" EXCLUDE PATTERN "*.so" EXCLUDE PATTERN "msg" EXCLUDE PATTERN "srv" EXCLUDE)
+  PATTERN "__pycache__" EXCLUDE PATTERN "*.so" EXCLUDE PATTERN "action" EXCLUDE PATTERN "msg" EXCLUDE PATTERN "srv" EXCLUDE)
 install(DIRECTORY msg/ DESTINATION ${python_dir}/${PROJECT_NAME}/definitions)
 install(DIRECTORY launch config DESTINATION share/${PROJECT_NAME} PATTERN "__pycache__" EXCLUDE)
 

@@ -20,9 +20,9 @@ lint: $(VENV)/tools
 	$(VENV)/bin/mypy
 
 clean:
-	rm -rf $(VENV) build gwr_ros/msg gwr_ros/srv gwr_ros/*.so *.egg-info
+	rm -rf $(VENV) build gwr_ros/action gwr_ros/msg gwr_ros/srv gwr_ros/*.so *.egg-info
 
-$(VENV)/installed: CMakeLists.txt pyproject.toml setup.py $(wildcard config/* launch/*.py msg/* requirements/* srv/*)
+$(VENV)/installed: CMakeLists.txt pyproject.toml setup.py $(wildcard action/* config/* launch/*.py msg/* requirements/* srv/*)
 	$(PYTHON) -m venv $(VENV)
 	$(VENV)/bin/pip install --editable ".$(EXTRAS)"
 	touch $@

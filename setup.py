@@ -10,7 +10,7 @@ from pathlib import Path
 from setuptools import Extension, find_packages, setup
 from setuptools.command.build_ext import build_ext
 
-GENERATED = ("msg", "srv")
+GENERATED = ("action", "msg", "srv")
 
 
 def find_ros() -> Path | None:

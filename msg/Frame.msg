@@ -18,3 +18,5 @@ string action
 bool taught
 # False while set_learning has switched learning off: the memory then keeps nothing.
 bool learning
+# Every track, the main actor first.
+FrameActor[] actors

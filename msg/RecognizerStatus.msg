@@ -16,3 +16,14 @@ float64 worst_latency
 float32[] latencies
 # What is wrong, as in the diagnostics; empty if nothing is.
 string problem
+# The parameters of the same names.
+bool freeze
+bool store_pictures
+# The model's folder on the recognizer's machine.
+string model
+# Rises whenever the lessons or the questions change.
+uint64 revision
+# Whether the networks are being derived anew. Recognition goes on meanwhile.
+bool rebuilding
+# What came of the latest lesson, however it was given.
+string last_lesson

@@ -1,0 +1,3 @@
+# Everyone in view in one window, the main actor first.
+std_msgs/Header header
+Actor[] actors

@@ -19,6 +19,37 @@ MAX_PIXELS = 8192 * 4320
 
 
 @dataclass(frozen=True)
+class Detection:
+    """A person, as a detector outside this package saw them."""
+
+    box: tuple[float, float, float, float]
+    """Left, top, width and height in the source's pixels."""
+    score: float
+    id: str = ""
+    """Empty where the detector does not track."""
+
+
+@dataclass(frozen=True)
+class Detections:
+    """One run of a detector, on the image with this stamp. It may have found nobody."""
+
+    stamp: float
+    people: tuple[Detection, ...]
+
+
+@dataclass(frozen=True)
+class Doing:
+    """What one track does in a frame."""
+
+    track: int
+    box: tuple[int, int, int, int]
+    """The body's left, top, width and height in the frame's pixels."""
+    action: str | None
+    taught: bool
+    """Whether a teacher named the action, rather than the recognizer."""
+
+
+@dataclass(frozen=True)
 class Frame:
     """One image of the stream, shrunk to at most `FRAME_AREA` pixels."""
 
@@ -29,6 +60,8 @@ class Frame:
     """Width and height before shrinking."""
     restart: bool = False
     """Whether this frame does not continue the one before it."""
+    detections: tuple[Detections, ...] = ()
+    """The runs that arrived since the frame before. They may be about earlier images."""
 
 
 class Admission(Enum):

@@ -1,14 +1,18 @@
 """From images at any rate to labelled frames: the one way in, for topics, bags and files."""
 
+from collections import deque
 from dataclasses import dataclass, replace
 from typing import Any
 
 from gwr_ros.errors import InputError
-from gwr_ros.frames import Admission, Frame, FrameClock
+from gwr_ros.frames import Admission, Detections, Frame, FrameClock
 from gwr_ros.sources.images import message_picture
 from gwr_ros.sources.pictures import BrokenPicture, Picture
 from gwr_ros.sources.stamps import StampRepair, clip_name, to_seconds
 from gwr_ros.teaching.schedule import LABEL_TIMEOUT, LabelSchedule
+
+_MAX_WAITING_RUNS = 32
+"""A detector may go on while no image arrives."""
 
 
 @dataclass(frozen=True)
@@ -47,6 +51,11 @@ class FrameSampler:
         self._clip_id = ""
         self._size: tuple[int, int] | None = None
         self._restart = True
+        self._runs: deque[Detections] = deque(maxlen=_MAX_WAITING_RUNS)
+
+    def detect(self, detections: Detections) -> None:
+        """Hand a detector's run to the next frame."""
+        self._runs.append(detections)
 
     def restart(self) -> None:
         """Make the next image start a fresh context."""
@@ -74,5 +83,8 @@ class FrameSampler:
         frame = shot.picture.frame(stamp, self._restart)
         if frame.source_size != self._size:
             frame = replace(frame, restart=True)
+        if self._runs:
+            frame = replace(frame, detections=tuple(self._runs))
+            self._runs.clear()
         self._restart, self._size = False, frame.source_size
         return Step(frame, self.schedule.label_at(stamp), name or self.source, shot.picture)

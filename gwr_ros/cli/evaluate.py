@@ -1,6 +1,7 @@
 """`gwr evaluate`."""
 
 import json
+import logging
 from dataclasses import asdict
 from itertools import chain
 from pathlib import Path
@@ -73,12 +74,19 @@ def command(dataset: Path, protocols: tuple[str, ...], **options: Any) -> None:
 
     study = _study(dataset, options)
     chosen = _protocols(protocols, study)
+    for fold in study.folds:
+        if fold.untaught:
+            tested, missing = ", ".join(subjects_of(fold.test)), ", ".join(fold.untaught)
+            logging.warning("nobody teaches %s when %s are tested, so those clips count as wrong", missing, tested)
     findings: dict[str, Any] = {}
     record = {
         "version": __version__,
         "dataset": str(dataset),
         "options": options,
-        "folds": [{"teach": subjects_of(fold.teach), "test": subjects_of(fold.test)} for fold in study.folds],
+        "folds": [
+            {"teach": subjects_of(fold.teach), "test": subjects_of(fold.test), "untaught": fold.untaught}
+            for fold in study.folds
+        ],
         "protocols": findings,
     }
     with workers(options["jobs"], options["scheduler"]):

@@ -1,6 +1,7 @@
 """Ways to divide clips, by subject, into those that teach and those that test."""
 
 import re
+from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
@@ -21,6 +22,12 @@ class Fold:
     teach: Sequence[Clip]
     """Class after class."""
     test: Sequence[Clip]
+
+    @property
+    def untaught(self) -> list[str]:
+        """The classes that are tested although no clip teaches them."""
+        taught = {clip.label for clip in self.teach}
+        return list(dict.fromkeys(clip.label for clip in self.test if clip.label and clip.label not in taught))
 
 
 def subjects_of(clips: Sequence[Clip]) -> list[str]:
@@ -47,9 +54,26 @@ def hold_out(clips: Sequence[Clip], subjects: Collection[str]) -> Fold:
 
 def cross_validation(clips: Sequence[Clip], folds: int | None = None) -> list[Fold]:
     """Every subject tests once: alone, or in one of `folds` groups."""
-    subjects = subjects_of(clips)
-    groups = np.array_split(np.arange(len(subjects)), min(folds or len(subjects), len(subjects)))
-    return [hold_out(clips, [subjects[index] for index in group]) for group in groups]
+    return [hold_out(clips, group) for group in balanced_groups(clips, folds or len(clips))]
+
+
+def balanced_groups(clips: Sequence[Clip], count: int) -> list[list[str]]:
+    """The subjects in at most `count` groups, each with about an equal share of every class."""
+    shown = {subject: Counter[str]() for subject in subjects_of(clips)}
+    for clip in clips:
+        if clip.subject and clip.label:
+            shown[clip.subject][clip.label] += 1
+    if count >= len(shown):
+        return [[subject] for subject in shown]
+    totals = Counter(clip.label for clip in clips)
+    groups: list[list[str]] = [[] for _ in range(count)]
+    held = [Counter[str]() for _ in groups]
+    for subject, labels in sorted(shown.items(), key=lambda item: -item[1].total()):
+        overlaps = [sum(has[label] * n / totals[label] ** 2 for label, n in labels.items()) for has in held]
+        emptiest = min(range(count), key=lambda index: (overlaps[index], held[index].total()))
+        groups[emptiest].append(subject)
+        held[emptiest] += labels
+    return groups
 
 
 def odd_teach(clips: Sequence[Clip]) -> list[Fold]:

@@ -81,6 +81,12 @@ def test_a_list_without_subjects_is_split_by_clip(curves, caplog):
     assert "names no subjects" in caplog.text
 
 
+def test_a_tested_class_that_nobody_teaches_is_named(curves, caplog):
+    curves.write_text(curves.read_text().replace("line,s3", "dash,s3"))
+    figures(curves, "--folds", 2)
+    assert "nobody teaches dash" in caplog.text
+
+
 def test_a_feature_clip_under_ten_rows_gives_one_window(curves):
     np.save("30.npy", np.load("30.npy")[:5])
     assert figures(curves, "--test-subject", "s3", "--class", "circle")["accuracy"]["windows tested"] == 1

@@ -31,6 +31,16 @@ def test_every_clip_is_tested_once_and_never_by_a_model_that_saw_its_subject(cou
         assert len(fold.teach) + len(fold.test) == len(dataset)
 
 
+@given(st.lists(st.integers(2, 9), min_size=1, max_size=7), st.integers(2, 5))
+def test_subjects_who_each_show_one_class_are_dealt_evenly(sizes, folds):
+    dataset = [Clip("", None, f"c{n}", f"c{n} g{one}") for n, size in enumerate(sizes) for one in range(size)]
+    made = splits.cross_validation(dataset, folds)
+    assert not any(fold.untaught for fold in made)
+    for label in {clip.label for clip in dataset}:
+        counts = [sum(clip.label == label for clip in fold.test) for fold in made]
+        assert max(counts) - min(counts) <= 1
+
+
 @given(st.integers(1, 3), st.integers(1, 5))
 def test_few_clips_teach_and_their_subjects_do_not_test(takes, count):
     folds = splits.few_clips(clips("uvwxyz", takes), count)

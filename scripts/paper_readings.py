@@ -31,9 +31,9 @@ def main() -> None:
     print("| reading | snippets | by ten votes | sequences | neurons in the last fold |")
     for name, reading in READINGS.items():
         outcomes = [train_and_test(clips, subjects[fold::FOLDS], reading, arguments.epochs, 0) for fold in range(FOLDS)]
-        verdicts = [verdict for outcome in outcomes for verdict in outcome.verdicts]
-        voted = [verdict for outcome in outcomes for verdict in outcome.voted]
-        figures = f"{window_accuracy(verdicts):.1f} | {window_accuracy(voted):.1f} | {clip_accuracy(verdicts):.1f}"
+        scored = [one for outcome in outcomes for one in outcome.scored]
+        voted = [one for outcome in outcomes for one in outcome.voted]
+        figures = f"{window_accuracy(scored):.1f} | {window_accuracy(voted):.1f} | {clip_accuracy(scored):.1f}"
         print(f"| {name} | {figures} | {outcomes[-1].neurons} |", flush=True)
 
 

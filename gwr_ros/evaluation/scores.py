@@ -26,7 +26,7 @@ class Window(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Verdict:
+class ScoredClip:
     truth: str | None
     windows: Sequence[Window]
 
@@ -51,26 +51,26 @@ def mean(values: Iterable[float | None]) -> float | None:
     return float(np.mean(known)) if known else None
 
 
-def window_accuracy(verdicts: Iterable[Verdict]) -> float | None:
+def window_accuracy(scored: Iterable[ScoredClip]) -> float | None:
     """A window without a hypothesis counts as wrong."""
-    return share(window.guess == verdict.truth for verdict in verdicts for window in verdict.windows)
+    return share(window.guess == one.truth for one in scored for window in one.windows)
 
 
-def clip_accuracy(verdicts: Iterable[Verdict]) -> float | None:
-    return share(verdict.guess == verdict.truth for verdict in verdicts)
+def clip_accuracy(scored: Iterable[ScoredClip]) -> float | None:
+    return share(one.guess == one.truth for one in scored)
 
 
-def state_share(verdicts: Iterable[Verdict], state: str = "recognized") -> float | None:
-    return share(window.state == state for verdict in verdicts for window in verdict.windows)
+def state_share(scored: Iterable[ScoredClip], state: str = "recognized") -> float | None:
+    return share(window.state == state for one in scored for window in one.windows)
 
 
-def of_classes(verdicts: Iterable[Verdict], *labels: str) -> list[Verdict]:
-    return [verdict for verdict in verdicts if verdict.truth in labels]
+def of_classes(scored: Iterable[ScoredClip], *labels: str) -> list[ScoredClip]:
+    return [one for one in scored if one.truth in labels]
 
 
-def calibration_error(verdicts: Iterable[Verdict]) -> float | None:
+def calibration_error(scored: Iterable[ScoredClip]) -> float | None:
     """Expected calibration error in points, over equal bins of confidence, of the windows with a hypothesis."""
-    pairs = [(w.confidence, w.guess == v.truth) for v in verdicts for w in v.windows if w.guess is not None]
+    pairs = [(w.confidence, w.guess == v.truth) for v in scored for w in v.windows if w.guess is not None]
     if not pairs:
         return None
     confidence, right = np.array(pairs, float).T
@@ -78,7 +78,7 @@ def calibration_error(verdicts: Iterable[Verdict]) -> float | None:
     return float(100 * np.abs(np.bincount(bins, right - confidence)).sum() / len(pairs))
 
 
-def novelty_auroc(untaught: Iterable[Verdict], taught: Iterable[Verdict]) -> float | None:
+def novelty_auroc(untaught: Iterable[ScoredClip], taught: Iterable[ScoredClip]) -> float | None:
     """The chance that a window of an untaught action is more novel than one of a taught action."""
     new, known = (np.sort([w.novelty for v in group for w in v.windows]) for group in (untaught, taught))
     if not (new.size and known.size):
@@ -87,7 +87,7 @@ def novelty_auroc(untaught: Iterable[Verdict], taught: Iterable[Verdict]) -> flo
     return float((below + not_above).mean() / (2 * known.size))
 
 
-def confusion(verdicts: Iterable[Verdict], classes: Sequence[str]) -> list[list[int]]:
+def confusion(scored: Iterable[ScoredClip], classes: Sequence[str]) -> list[list[int]]:
     """Windows by true class (rows) and top hypothesis (columns); the last column is for no hypothesis."""
-    counts = Counter((verdict.truth, window.guess) for verdict in verdicts for window in verdict.windows)
+    counts = Counter((one.truth, window.guess) for one in scored for window in one.windows)
     return [[counts[truth, guess] for guess in (*classes, None)] for truth in classes]

@@ -11,7 +11,7 @@ import numpy as np
 from gwr_ros.arrays import Array, Floats, Pixels
 from gwr_ros.errors import InputError
 from gwr_ros.evaluation.masks import MASK_FILES, mask_file, read_masks
-from gwr_ros.evaluation.scores import Verdict, Window
+from gwr_ros.evaluation.scores import ScoredClip, Window
 from gwr_ros.frames import FRAME_PERIOD, WINDOW_FRAMES
 from gwr_ros.recognition.paper_hierarchy import PaperHierarchy, Reading
 from gwr_ros.recognition.settings import RecognizerSettings
@@ -43,9 +43,9 @@ class Silhouettes:
 
 @dataclass(frozen=True)
 class Outcome:
-    verdicts: Sequence[Verdict]
+    scored: Sequence[ScoredClip]
     """Each snippet named by the winner at its last frame."""
-    voted: Sequence[Verdict]
+    voted: Sequence[ScoredClip]
     """Each snippet named by most of its ten winners."""
     neurons: dict[str, int]
 
@@ -99,16 +99,16 @@ def train_and_test(
         for index in random.permutation(teaching):
             sts.reset_context()
             sts.learn_many(inputs[index], clips[index].label)
-    verdicts, voted = [], []
+    scored, voted = [], []
     for clip, sequence in zip(clips, inputs, strict=True):
         if clip.subject in tested:
             sts.reset_context()
             guesses = sts.predict_many(sequence)
             snippets = [guesses[end - WINDOW_FRAMES : end] for end in range(WINDOW_FRAMES, len(guesses) + 1)]
-            verdicts.append(_verdict(clip.label, [snippet[-1] for snippet in snippets]))
+            scored.append(_verdict(clip.label, [snippet[-1] for snippet in snippets]))
             voted.append(_verdict(clip.label, [mode(snippet) for snippet in snippets]))
-    return Outcome(verdicts, voted, hierarchy.sizes)
+    return Outcome(scored, voted, hierarchy.sizes)
 
 
-def _verdict(truth: str, guesses: Sequence[str | None]) -> Verdict:
-    return Verdict(truth, [Window(guess, "recognized", 1.0, 0.0) for guess in guesses])
+def _verdict(truth: str, guesses: Sequence[str | None]) -> ScoredClip:
+    return ScoredClip(truth, [Window(guess, "recognized", 1.0, 0.0) for guess in guesses])

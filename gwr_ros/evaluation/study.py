@@ -10,10 +10,11 @@ import numpy as np
 
 from gwr_ros.arrays import State
 from gwr_ros.evaluation.masks import masks_of
-from gwr_ros.evaluation.scores import Verdict
+from gwr_ros.evaluation.scores import ScoredClip
 from gwr_ros.evaluation.splits import Fold
-from gwr_ros.evaluation.takes import Staging, Take, observe
-from gwr_ros.evaluation.trials import Exam, Lesson, Marks, Trial
+from gwr_ros.evaluation.staging import Staging
+from gwr_ros.evaluation.takes import Take, observe
+from gwr_ros.evaluation.trials import Exam, Marks, Teaching, Trial
 from gwr_ros.evaluation.workers import run_all
 from gwr_ros.sources import Clip
 
@@ -61,22 +62,22 @@ class Study:
         known.update(zip(new, run_all(jobs, f"watching, {condition}"), strict=True))
         return [[known[clip] for clip in clips] for clips in groups]
 
-    def lesson(self, takes: Sequence[Take], labels: Sequence[Sequence[str | None]] | None = None) -> Lesson:
-        return Lesson(takes, labels, self.epochs)
+    def teaching(self, takes: Sequence[Take], labels: Sequence[Sequence[str | None]] | None = None) -> Teaching:
+        return Teaching(takes, labels, self.epochs)
 
-    def trial(self, *course: Lesson | Exam, start: State | None = None, **settings: Any) -> Trial:
+    def trial(self, *course: Teaching | Exam, start: State | None = None, **settings: Any) -> Trial:
         return Trial(course, self.features, {**self.settings, **settings}, start)
 
     def teach_and_test(self, folds: Sequence[Fold], description: str, **settings: Any) -> list[Marks]:
         """Each fold's marks, from a model of its own."""
-        trials = [self.trial(self.lesson(self.takes(f.teach)), Exam(self.takes(f.test)), **settings) for f in folds]
+        trials = [self.trial(self.teaching(self.takes(f.teach)), Exam(self.takes(f.test)), **settings) for f in folds]
         return [marks[0] for marks in run(trials, description)]
 
     @cached_property
     def models(self) -> list[State]:
         """Of each fold, taught its clean clips."""
         lessons = self.takes_of_each([fold.teach for fold in self.folds])
-        return run_all([self.trial(self.lesson(takes)).model for takes in lessons], "teaching")
+        return run_all([self.trial(self.teaching(takes)).model for takes in lessons], "teaching")
 
     def examine(self, takes_of_folds: Sequence[Sequence[Take]], description: str) -> list[Marks]:
         """Test each fold's model on its own takes."""
@@ -91,7 +92,7 @@ class Study:
         return self.marks_under("clean")
 
     @property
-    def clean(self) -> list[Verdict]:
+    def clean(self) -> list[ScoredClip]:
         return pooled(self.clean_marks)
 
     def staging(self, condition: str = "clean", subject: str | None = None) -> Staging:
@@ -105,5 +106,5 @@ def run(trials: Iterable[Trial], description: str) -> list[list[Marks]]:
     return run_all([trial.marks for trial in trials], description)
 
 
-def pooled(marks: Iterable[Marks]) -> list[Verdict]:
-    return [verdict for one in marks for verdict in one.verdicts]
+def pooled(marks: Iterable[Marks]) -> list[ScoredClip]:
+    return [one for one in marks for one in one.scored]

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from gwr_ros.arrays import State
-from gwr_ros.evaluation.scores import Verdict, Window
+from gwr_ros.evaluation.scores import ScoredClip, Window
 from gwr_ros.evaluation.takes import Take
 from gwr_ros.frames import WINDOW_FRAMES
 from gwr_ros.recognition.features import FeatureRecognizer
@@ -15,7 +15,7 @@ Recognizer = ActionRecognizer | FeatureRecognizer
 
 
 @dataclass(frozen=True)
-class Lesson:
+class Teaching:
     takes: Sequence[Take]
     labels: Sequence[Sequence[str | None]] | None = None
     """For each step of each take, in place of the take's own label."""
@@ -31,14 +31,14 @@ class Exam:
 class Marks:
     """The outcome of an exam, and the size of each layer at that time."""
 
-    verdicts: Sequence[Verdict]
+    scored: Sequence[ScoredClip]
     neurons: Mapping[str, int]
     budgets: Mapping[str, int]
 
 
 @dataclass(frozen=True)
 class Trial:
-    course: Sequence[Lesson | Exam]
+    course: Sequence[Teaching | Exam]
     features: bool = False
     settings: Mapping[str, Any] = field(default_factory=dict)
     start: State | None = None
@@ -60,15 +60,15 @@ class Trial:
     def _follow(self, recognizer: Recognizer) -> list[Marks]:
         marks = []
         for stage in self.course:
-            if isinstance(stage, Lesson):
+            if isinstance(stage, Teaching):
                 _teach(recognizer, stage)
             else:
-                verdicts = [_examine(recognizer, take) for take in stage.takes]
-                marks.append(Marks(verdicts, recognizer.layer_sizes, recognizer.layer_budgets))
+                scored = [_examine(recognizer, take) for take in stage.takes]
+                marks.append(Marks(scored, recognizer.layer_sizes, recognizer.layer_budgets))
         return marks
 
 
-def _teach(recognizer: Recognizer, lesson: Lesson) -> None:
+def _teach(recognizer: Recognizer, lesson: Teaching) -> None:
     advance = recognizer.step if isinstance(recognizer, FeatureRecognizer) else recognizer.step_percept
     for index, take in list(enumerate(lesson.takes)) * lesson.epochs:
         labels = [take.label] * len(take.steps) if lesson.labels is None else lesson.labels[index]
@@ -76,10 +76,10 @@ def _teach(recognizer: Recognizer, lesson: Lesson) -> None:
             advance(step, label, True)
 
 
-def _examine(recognizer: Recognizer, take: Take) -> Verdict:
+def _examine(recognizer: Recognizer, take: Take) -> ScoredClip:
     advance = recognizer.step if isinstance(recognizer, FeatureRecognizer) else recognizer.step_percept
     # In an unbroken stream, the first results belong to windows that begin in the clip before.
     results = [advance(step, None, False) for step in take.steps][WINDOW_FRAMES - 1 :]
     if isinstance(recognizer, FeatureRecognizer) and not results:
         results = [recognizer.finish()]
-    return Verdict(take.label, [Window.of(result) for result in results if result is not None])
+    return ScoredClip(take.label, [Window.of(result) for result in results if result is not None])

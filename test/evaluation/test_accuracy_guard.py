@@ -38,7 +38,7 @@ def test_six_subjects_teach_the_commands_to_name_the_other_three(study, tmp_path
     truth = {str(clip.path): clip.label for clip in fold.test}
     guesses = [window["hypotheses"][0]["label"] if window["hypotheses"] else None for window in windows]
     assert scores.share(guess == truth[w["source"]] for guess, w in zip(guesses, windows, strict=True)) >= 90
-    assert guesses == [window.guess for verdict in study.clean for window in verdict.windows], "evaluate differs"
+    assert guesses == [window.guess for one in study.clean for window in one.windows], "evaluate differs"
 
 
 def test_taught_actions_are_recognized(study):

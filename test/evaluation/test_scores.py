@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from gwr_ros.evaluation import scores
 from gwr_ros.evaluation.protocols.teaching import faulty_labels
-from gwr_ros.evaluation.scores import Verdict, Window
+from gwr_ros.evaluation.scores import ScoredClip, Window
 from gwr_ros.evaluation.takes import Take
 
 
@@ -16,17 +16,17 @@ def window(guess, confidence=0.5, novelty=0.0, state="recognized"):
 
 
 def test_the_top_hypothesis_counts_in_any_state_and_none_is_wrong():
-    verdicts = [Verdict("a", [window("a"), window("a", state="idle"), window("b"), window(None)])]
-    assert scores.window_accuracy(verdicts) == 50
-    assert scores.state_share(verdicts) == 75
-    assert scores.confusion(verdicts, ["a", "b"]) == [[2, 1, 1], [0, 0, 0]]
+    scored = [ScoredClip("a", [window("a"), window("a", state="idle"), window("b"), window(None)])]
+    assert scores.window_accuracy(scored) == 50
+    assert scores.state_share(scored) == 75
+    assert scores.confusion(scored, ["a", "b"]) == [[2, 1, 1], [0, 0, 0]]
 
 
 def test_a_clip_goes_by_majority_then_confidence_and_is_wrong_without_windows():
-    majority = Verdict("a", [window("b", 1.0), window("a", 0.3), window("a", 0.3), *[window(None)] * 3])
-    tie = Verdict("a", [window("b", 0.4), window("a", 0.6)])
+    majority = ScoredClip("a", [window("b", 1.0), window("a", 0.3), window("a", 0.3), *[window(None)] * 3])
+    tie = ScoredClip("a", [window("b", 0.4), window("a", 0.6)])
     assert scores.clip_accuracy([majority, tie]) == 100
-    assert scores.clip_accuracy([majority, Verdict("a", [])]) == 50
+    assert scores.clip_accuracy([majority, ScoredClip("a", [])]) == 50
 
 
 def test_nothing_to_count_gives_no_figure():
@@ -34,14 +34,14 @@ def test_nothing_to_count_gives_no_figure():
 
 
 def test_too_much_and_too_little_confidence_do_not_cancel():
-    assert scores.calibration_error([Verdict("a", [window("a", 0.75)] * 3 + [window("b", 0.75)])]) == 0
-    assert scores.calibration_error([Verdict("a", [window("a", 0.2), window("b", 0.8)])]) == pytest.approx(80)
+    assert scores.calibration_error([ScoredClip("a", [window("a", 0.75)] * 3 + [window("b", 0.75)])]) == 0
+    assert scores.calibration_error([ScoredClip("a", [window("a", 0.2), window("b", 0.8)])]) == pytest.approx(80)
 
 
 @given(*[st.lists(st.sampled_from([0, 0.2, 0.5, 1]), min_size=1)] * 2)
 def test_auroc_is_the_share_of_pairs_in_the_right_order(new, known):
     pairs = [(one > other) + (one == other) / 2 for one in new for other in known]
-    groups = ([Verdict("a", [window("a", novelty=value) for value in values])] for values in (new, known))
+    groups = ([ScoredClip("a", [window("a", novelty=value) for value in values])] for values in (new, known))
     assert scores.novelty_auroc(*groups) == pytest.approx(np.mean(pairs))
 
 

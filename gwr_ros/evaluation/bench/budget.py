@@ -9,7 +9,7 @@ from gwr_ros.evaluation.bench.material import Material
 from gwr_ros.evaluation.bench.pipeline import LEARNING, RECOGNISING, as_step, frame_times
 from gwr_ros.evaluation.bench.timing import Figures
 from gwr_ros.evaluation.protocols.lifetime import CAPACITY_LABELS, CAPACITY_SECONDS
-from gwr_ros.evaluation.takes import Staging, staged_frames
+from gwr_ros.evaluation.staging import Staging, staged_frames
 from gwr_ros.frames import FRAME_PERIOD
 from gwr_ros.memory.episodic_memory import EpisodicMemory
 from gwr_ros.pipeline import Pipeline

@@ -5,7 +5,7 @@ from functools import partial
 from gwr_ros.evaluation.bench.material import Material
 from gwr_ros.evaluation.bench.pipeline import feed
 from gwr_ros.evaluation.bench.timing import Figures, best_seconds, cpu_seconds
-from gwr_ros.evaluation.takes import Staging, staged_frames
+from gwr_ros.evaluation.staging import Staging, staged_frames
 from gwr_ros.memory.episodic_memory import EpisodicMemory
 from gwr_ros.pipeline import Pipeline
 from gwr_ros.storage.model import StoredRecognizer, load_recognizer, memory_folder, recognizer_folder

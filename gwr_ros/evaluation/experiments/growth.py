@@ -8,7 +8,7 @@ from gwr_ros.evaluation.experiments._presets import RAW_VIDEO_NOTE, both_presets
 from gwr_ros.evaluation.plots import draw_curves
 from gwr_ros.evaluation.results import Curves
 from gwr_ros.evaluation.scores import window_accuracy
-from gwr_ros.evaluation.trials import Exam, Lesson
+from gwr_ros.evaluation.trials import Exam, Teaching
 
 EPOCHS = 10
 
@@ -19,14 +19,14 @@ def run(setup: Setup) -> Report:
     trials = []
     for study in studies.values():
         fold = study.folds[0]
-        trials.append(study.trial(*(Lesson(study.takes(fold.teach)), Exam(study.takes(fold.test))) * epochs))
+        trials.append(study.trial(*(Teaching(study.takes(fold.teach)), Exam(study.takes(fold.test))) * epochs))
     histories = dict(zip(studies, studying.run(trials, "epochs"), strict=True))
     rows = []
     for epoch in sorted({1, epochs}):
         marks = [history[epoch - 1] for history in histories.values()]
         for layer in dict.fromkeys(layer for one in marks for layer in one.neurons):
             rows.append(Row(f"epoch {epoch}: neurons in {layer}", None, *(one.neurons.get(layer) for one in marks)))
-        rows.append(Row(f"epoch {epoch}: windows right, %", None, *(window_accuracy(one.verdicts) for one in marks)))
+        rows.append(Row(f"epoch {epoch}: windows right, %", None, *(window_accuracy(one.scored) for one in marks)))
 
     def draw(figure: Figure) -> None:
         for axes, (name, history) in zip(figure.subplots(1, 2), histories.items(), strict=True):

@@ -16,8 +16,8 @@ SEQUENCES = 2391
 def run(setup: Setup) -> Report:
     studies = both_presets(setup, partial(random_splits, seed=setup.seed))
     marks = {name: study.clean_marks for name, study in studies.items()}
-    sequences = {name: [clip_accuracy(one.verdicts) for one in each] for name, each in marks.items()}
-    windows = [mean(window_accuracy(one.verdicts) for one in each) for each in marks.values()]
+    sequences = {name: [clip_accuracy(one.scored) for one in each] for name, each in marks.items()}
+    windows = [mean(window_accuracy(one.scored) for one in each) for each in marks.values()]
     notes = [protocol_note(studies)]
     if (count := len(studies["default"].clips)) < SEQUENCES:
         notes.append(f"Only {count} of KTH's {SEQUENCES} sequences are here: the figure for KTH is unmeasured.")

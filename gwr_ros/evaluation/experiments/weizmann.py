@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from gwr_ros.evaluation.experiment import Report, Row, Setup
-from gwr_ros.evaluation.scores import Verdict, clip_accuracy, mean, of_classes, window_accuracy
+from gwr_ros.evaluation.scores import ScoredClip, clip_accuracy, mean, of_classes, window_accuracy
 from gwr_ros.evaluation.silhouettes import FRAMES, SIDE, Silhouettes, read_silhouettes, train_and_test
 from gwr_ros.evaluation.study import run as run_trials
 from gwr_ros.evaluation.takes import Take
-from gwr_ros.evaluation.trials import Exam, Lesson, Trial
+from gwr_ros.evaluation.trials import Exam, Teaching, Trial
 from gwr_ros.evaluation.workers import run_all
 from gwr_ros.frames import FRAME_PERIOD, make_frame
 from gwr_ros.recognition.paper_hierarchy import Reading
@@ -37,12 +37,12 @@ def run(setup: Setup) -> Report:
     epochs = min(passes, LOWER_EPOCHS), passes
     jobs = [partial(train_and_test, clips, [subject], Reading(), epochs, setup.seed) for subject in subjects]
     outcomes = run_all(jobs, "paper preset")
-    paper = [verdict for outcome in outcomes for verdict in outcome.verdicts]
+    paper = [verdict for outcome in outcomes for verdict in outcome.scored]
     voted = [verdict for outcome in outcomes for verdict in outcome.voted]
-    default = _default_verdicts(clips, subjects)
+    default = _default_scored(clips, subjects)
     by_class = {
-        name: [window_accuracy(of_classes(verdicts, label)) for label in classes]
-        for name, verdicts in {"paper preset": paper, "default": default}.items()
+        name: [window_accuracy(of_classes(scored, label)) for label in classes]
+        for name, scored in {"paper preset": paper, "default": default}.items()
     }
     rows = [
         Row("10-frame snippets right, %", 98.7, window_accuracy(paper), window_accuracy(default)),
@@ -73,13 +73,13 @@ def _draw(classes: Sequence[str], by_class: dict[str, list[float | None]], figur
     axes.legend(loc="lower right")
 
 
-def _default_verdicts(clips: Sequence[Silhouettes], subjects: Sequence[str]) -> list[Verdict]:
+def _default_scored(clips: Sequence[Silhouettes], subjects: Sequence[str]) -> list[ScoredClip]:
     takes = [(clip.subject, _take(clip)) for clip in clips]
     trials = [
-        Trial([Lesson([t for who, t in takes if who != subject]), Exam([t for who, t in takes if who == subject])])
+        Trial([Teaching([t for who, t in takes if who != subject]), Exam([t for who, t in takes if who == subject])])
         for subject in subjects
     ]
-    return [verdict for marks in run_trials(trials, "default") for verdict in marks[0].verdicts]
+    return [verdict for marks in run_trials(trials, "default") for verdict in marks[0].scored]
 
 
 def _take(clip: Silhouettes) -> Take:

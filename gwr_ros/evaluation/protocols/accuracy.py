@@ -10,36 +10,36 @@ from gwr_ros.recognition.ablations import ABLATIONS
 
 
 def accuracy(study: Study) -> Finding:
-    verdicts = study.clean
+    scored = study.clean
     figures: dict[str, Cell] = {
-        "windows right, %": scores.window_accuracy(verdicts),
-        "clips right, %": scores.clip_accuracy(verdicts),
-        "windows recognized, %": scores.state_share(verdicts),
-        "windows unknown, %": scores.state_share(verdicts, "unknown"),
-        "windows idle, %": scores.state_share(verdicts, "idle"),
+        "windows right, %": scores.window_accuracy(scored),
+        "clips right, %": scores.clip_accuracy(scored),
+        "windows recognized, %": scores.state_share(scored),
+        "windows unknown, %": scores.state_share(scored, "unknown"),
+        "windows idle, %": scores.state_share(scored, "idle"),
         "recognized windows that are right, %": scores.share(
-            w.guess == v.truth for v in verdicts for w in v.windows if w.state == "recognized"
+            w.guess == v.truth for v in scored for w in v.windows if w.state == "recognized"
         ),
-        "calibration error, points": scores.calibration_error(verdicts),
-        "windows tested": sum(len(verdict.windows) for verdict in verdicts),
-        "clips tested": len(verdicts),
+        "calibration error, points": scores.calibration_error(scored),
+        "windows tested": sum(len(one.windows) for one in scored),
+        "clips tested": len(scored),
     }
     for label in study.classes:
-        figures[f"windows right of {label}, %"] = scores.window_accuracy(scores.of_classes(verdicts, label))
-    return Finding(figures, Confusion(study.classes, scores.confusion(verdicts, study.classes)))
+        figures[f"windows right of {label}, %"] = scores.window_accuracy(scores.of_classes(scored, label))
+    return Finding(figures, Confusion(study.classes, scores.confusion(scored, study.classes)))
 
 
 def few(study: Study) -> Finding:
     folds = few_clips(study.clips, study.clips_a_class)
     if not folds:
         raise InputError(f"with {study.clips_a_class} clips a class teaching, no subject is left to test")
-    verdicts = pooled(study.teach_and_test(folds, "few clips"))
+    scored = pooled(study.teach_and_test(folds, "few clips"))
     return Finding(
         {
             "clips taught a class": study.clips_a_class,
-            "windows right, %": scores.window_accuracy(verdicts),
-            "clips right, %": scores.clip_accuracy(verdicts),
-            "windows recognized, %": scores.state_share(verdicts),
+            "windows right, %": scores.window_accuracy(scored),
+            "clips right, %": scores.clip_accuracy(scored),
+            "windows recognized, %": scores.state_share(scored),
         }
     )
 
@@ -47,6 +47,6 @@ def few(study: Study) -> Finding:
 def ablation(study: Study) -> Finding:
     figures = {"whole: windows right, %": scores.window_accuracy(study.clean)}
     for name in ABLATIONS:
-        verdicts = pooled(study.teach_and_test(study.folds, name, ablation=name))
-        figures[f"{name}: windows right, %"] = scores.window_accuracy(verdicts)
+        scored = pooled(study.teach_and_test(study.folds, name, ablation=name))
+        figures[f"{name}: windows right, %"] = scores.window_accuracy(scored)
     return Finding(figures)

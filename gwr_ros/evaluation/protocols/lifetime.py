@@ -10,7 +10,7 @@ from gwr_ros.evaluation.results import Finding
 from gwr_ros.evaluation.scores import clip_accuracy, of_classes, window_accuracy
 from gwr_ros.evaluation.study import Study, run
 from gwr_ros.evaluation.takes import Take
-from gwr_ros.evaluation.trials import Exam, Lesson, Marks
+from gwr_ros.evaluation.trials import Exam, Marks, Teaching
 from gwr_ros.frames import FRAME_PERIOD
 from gwr_ros.sources import Clip
 
@@ -27,18 +27,18 @@ def lifelong(study: Study) -> Finding:
     other = [replace(take, label=None) for take in study.takes(_first(study.other_clips, 60 * study.other_minutes))]
     watched = lasting(other, 60 * study.other_minutes)
     exam = Exam(study.takes(fold.test))
-    course: list[Lesson | Exam] = [Lesson(watched), exam]
+    course: list[Teaching | Exam] = [Teaching(watched), exam]
     if not study.features:
         teach, test = (_turned(study, clips, newest, "upside_down") for clips in (fold.teach, fold.test))
-        course += [Lesson(teach), Exam(test)]
+        course += [Teaching(teach), Exam(test)]
     after, *later = run([study.trial(*course, start=study.models[0])], "unlabelled video")[0]
     return Finding(
         {
             "minutes watched without labels": _seconds(watched) / 60,
             "of them not repeated": min(_seconds(other), _seconds(watched)) / 60,
-            "before: windows right, %": window_accuracy(study.clean_marks[0].verdicts),
-            "after: windows right, %": window_accuracy(after.verdicts),
-            "a label taught afterwards: windows right, %": window_accuracy(later[0].verdicts) if later else None,
+            "before: windows right, %": window_accuracy(study.clean_marks[0].scored),
+            "after: windows right, %": window_accuracy(after.scored),
+            "a label taught afterwards: windows right, %": window_accuracy(later[0].scored) if later else None,
             **_neurons(after),
         }
     )
@@ -51,20 +51,20 @@ def capacity(study: Study) -> Finding:
     lessons, exams = [], []
     for turn, label in islice(((turn, label) for turn in TURNS for label in classes), CAPACITY_LABELS):
         clips = _first([clip for clip in fold.teach if clip.label == label], CAPACITY_SECONDS)
-        lessons.append(Lesson(lasting(_turned(study, clips, label, turn), CAPACITY_SECONDS)))
+        lessons.append(Teaching(lasting(_turned(study, clips, label, turn), CAPACITY_SECONDS)))
         tested = [clip for clip in fold.test if clip.label == label]
         exams.append(_turned(study, tested[:: len(tested) // CAPACITY_TEST_CLIPS or 1], label, turn))
     marks = run([study.trial(*lessons, Exam([take for takes in exams for take in takes]))], "many labels")[0][0]
     names = [lesson.takes[0].label or "" for lesson in lessons]
-    each = [window_accuracy(of_classes(marks.verdicts, name)) for name in names]
+    each = [window_accuracy(of_classes(marks.scored, name)) for name in names]
     return Finding(
         {
             "labels taught": len(names),
             "labels still named rightly in some window": sum(map(bool, each)),
-            "windows right, %": window_accuracy(marks.verdicts),
-            "clips right, %": clip_accuracy(marks.verdicts),
-            "the first ten labels: windows right, %": window_accuracy(of_classes(marks.verdicts, *names[:10])),
-            "the last ten labels: windows right, %": window_accuracy(of_classes(marks.verdicts, *names[-10:])),
+            "windows right, %": window_accuracy(marks.scored),
+            "clips right, %": clip_accuracy(marks.scored),
+            "the first ten labels: windows right, %": window_accuracy(of_classes(marks.scored, *names[:10])),
+            "the last ten labels: windows right, %": window_accuracy(of_classes(marks.scored, *names[-10:])),
             **_neurons(marks),
         }
     )

@@ -7,11 +7,11 @@ from itertools import cycle
 import numpy as np
 
 from gwr_ros.evaluation.results import Curves, Finding
-from gwr_ros.evaluation.scores import Verdict, mean, of_classes, state_share, window_accuracy
+from gwr_ros.evaluation.scores import ScoredClip, mean, of_classes, state_share, window_accuracy
 from gwr_ros.evaluation.splits import Fold
 from gwr_ros.evaluation.study import Study, pooled, run
 from gwr_ros.evaluation.takes import Take
-from gwr_ros.evaluation.trials import Exam, Lesson
+from gwr_ros.evaluation.trials import Exam, Teaching
 
 LABEL_FAULTS = ((50, 0), (90, 0), (0, 40))
 """Per cent of the frames whose label is missing, and is wrong."""
@@ -28,14 +28,14 @@ def order(study: Study) -> Finding:
     )
 
 
-def class_by_class(study: Study, classes: Sequence[str]) -> list[list[Verdict]]:
-    """After each class is taught, the verdicts of every fold on the classes taught so far."""
+def class_by_class(study: Study, classes: Sequence[str]) -> list[list[ScoredClip]]:
+    """After each class is taught, the scored of every fold on the classes taught so far."""
     trials = []
     for fold in study.folds:
         teach, test = study.takes(fold.teach), study.takes(fold.test)
-        course: list[Lesson | Exam] = [study.lesson([take for take in teach if take.label is None])]
+        course: list[Teaching | Exam] = [study.teaching([take for take in teach if take.label is None])]
         for count, label in enumerate(classes, 1):
-            course.append(study.lesson([take for take in teach if take.label == label]))
+            course.append(study.teaching([take for take in teach if take.label == label]))
             course.append(Exam([take for take in test if take.label in classes[:count]]))
         trials.append(study.trial(*course))
     return [pooled(marks) for marks in zip(*run(trials, "class by class"), strict=True)]
@@ -70,18 +70,18 @@ def added(study: Study) -> Finding:
         if lesson := next((clip for clip in fold.test if clip.label == label), None):
             others = [clip for clip in fold.teach if clip.label != label]
             folds.append(Fold([*others, lesson], [clip for clip in fold.test if clip != lesson]))
-    groups: dict[str, list[Verdict]] = {
+    groups: dict[str, list[ScoredClip]] = {
         f"{what}, by {who}": [] for what in ("new class", "old classes") for who in ("the teacher", "others")
     }
     for fold, marks in zip(folds, study.teach_and_test(folds, "one class added"), strict=True):
-        for clip, verdict in zip(fold.test, marks.verdicts, strict=True):
+        for clip, one in zip(fold.test, marks.scored, strict=True):
             what = "new class" if clip.label == fold.teach[-1].label else "old classes"
             who = "the teacher" if clip.subject == fold.teach[-1].subject else "others"
-            groups[f"{what}, by {who}"].append(verdict)
+            groups[f"{what}, by {who}"].append(one)
     figures = {}
-    for group, verdicts in groups.items():
-        figures[f"{group}: windows right, %"] = window_accuracy(verdicts)
-        figures[f"{group}: windows recognized, %"] = state_share(verdicts)
+    for group, scored in groups.items():
+        figures[f"{group}: windows right, %"] = window_accuracy(scored)
+        figures[f"{group}: windows recognized, %"] = state_share(scored)
     return Finding(figures)
 
 
@@ -98,7 +98,7 @@ def accuracy_with_faults(study: Study, missing: float = 0, wrong: float = 0) -> 
     rng, trials = study.rng(), []
     for fold in study.folds:
         takes = study.takes(fold.teach)
-        lesson = study.lesson(takes, [faulty_labels(take, study.classes, missing, wrong, rng) for take in takes])
+        lesson = study.teaching(takes, [faulty_labels(take, study.classes, missing, wrong, rng) for take in takes])
         trials.append(study.trial(lesson, Exam(study.takes(fold.test))))
     return window_accuracy(pooled(marks[0] for marks in run(trials, f"{missing} % missing, {wrong} % wrong")))
 

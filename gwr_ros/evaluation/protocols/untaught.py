@@ -3,7 +3,7 @@
 from itertools import cycle
 
 from gwr_ros.evaluation.results import Finding
-from gwr_ros.evaluation.scores import Verdict, mean, novelty_auroc, of_classes, state_share
+from gwr_ros.evaluation.scores import ScoredClip, mean, novelty_auroc, of_classes, state_share
 from gwr_ros.evaluation.splits import Fold
 from gwr_ros.evaluation.study import Study
 
@@ -18,12 +18,12 @@ def untaught(study: Study) -> Finding:
             Fold([clip for clip in fold.teach if clip.label in taught], fold.test)
             for taught, fold in zip(choices, cycle(study.folds))
         ]
-        known: list[Verdict] = []
-        new: list[Verdict] = []
+        known: list[ScoredClip] = []
+        new: list[ScoredClip] = []
         aurocs = []
         for taught, marks in zip(choices, study.teach_and_test(folds, f"{count} taught"), strict=True):
-            inside = of_classes(marks.verdicts, *taught)
-            outside = [verdict for verdict in marks.verdicts if verdict.truth not in taught]
+            inside = of_classes(marks.scored, *taught)
+            outside = [one for one in marks.scored if one.truth not in taught]
             aurocs.append(novelty_auroc(outside, inside))
             known += inside
             new += outside

@@ -8,7 +8,7 @@ from gwr_ros.evaluation.results import Finding
 from gwr_ros.evaluation.scores import calibration_error, state_share, window_accuracy
 from gwr_ros.evaluation.study import Study, pooled, run
 from gwr_ros.evaluation.takes import Take, observe_unbroken
-from gwr_ros.evaluation.trials import Exam, Lesson
+from gwr_ros.evaluation.trials import Exam, Teaching
 from gwr_ros.evaluation.workers import run_all
 from gwr_ros.sources import Clip
 
@@ -18,12 +18,12 @@ def views(study: Study) -> Finding:
     walkers = len({clip.subject for clip in study.clips if clip.label == "walk"})
     for condition in HARD_VIEWS:
         possible = (study.has_masks or condition not in MASKED_VIEWS) and (condition != "passer" or walkers > 1)
-        verdicts = pooled(study.marks_under(condition)) if possible else []
-        figures[f"{condition}: windows right, %"] = window_accuracy(verdicts)
-        everything += verdicts
-        if condition == "clutter" and verdicts:
+        scored = pooled(study.marks_under(condition)) if possible else []
+        figures[f"{condition}: windows right, %"] = window_accuracy(scored)
+        everything += scored
+        if condition == "clutter" and scored:
             # Some videos outlast their masks, and so have fewer windows under the masked views.
-            same = [replace(v, windows=v.windows[: len(m.windows)]) for v, m in zip(study.clean, verdicts, strict=True)]
+            same = [replace(v, windows=v.windows[: len(m.windows)]) for v, m in zip(study.clean, scored, strict=True)]
             figures["clean, as far as the masks go: windows right, %"] = window_accuracy(same)
     figures["all but clean: windows recognized, %"] = state_share(everything)
     figures["all but clean: calibration error, points"] = calibration_error(everything)
@@ -63,7 +63,7 @@ def mirror(study: Study) -> Finding:
             travellers.add(clip)
     trials = [
         study.trial(
-            Lesson([facing_left[clip] for clip in fold.teach]),
+            Teaching([facing_left[clip] for clip in fold.teach]),
             *(Exam([side[clip] for clip in fold.test if clip in travellers]) for side in (facing_left, facing_right)),
         )
         for fold in study.folds

@@ -5,6 +5,8 @@ from typing import Any, TypeVar, cast
 
 from numba import njit
 
+from gwr_ros.kernel_cache import KernelCache
+
 F = TypeVar("F", bound=Callable[..., Any])
 
 # Sums may be reordered so that they vectorise; NaN and infinity keep their meaning.
@@ -17,10 +19,9 @@ _OPTIONS: dict[str, Any] = {
 
 def kernel(function: F) -> F:
     """Compile on first call, release the GIL, and cache on disk where there is somewhere to write."""
-    try:
-        return cast(F, njit(cache=True, **_OPTIONS)(function))
-    except RuntimeError:
-        return cast(F, njit(**_OPTIONS)(function))
+    dispatcher = njit(**_OPTIONS)(function)
+    dispatcher._cache = KernelCache(dispatcher)
+    return cast(F, dispatcher)
 
 
 def inlined(function: F) -> F:

@@ -2,34 +2,63 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import cv2
 import numpy as np
 
 from gwr_ros.arrays import Array, Pixels
 from gwr_ros.sources.synthetic.builds import Build, Colour
-from gwr_ros.sources.synthetic.motions import Limb, Pose
+from gwr_ros.sources.synthetic.poses import Limb, Pose
 
-_FLOOR_LINE = 0.93
 _SUBPIXEL_BITS = 4
 _CIRCLE = np.array([(math.cos(angle), math.sin(angle)) for angle in np.linspace(0, 2 * math.pi, 18, endpoint=False)])
 _SIDES = (-1, 1)
+_FACING = math.cos(math.radians(25))
 _INK = (40, 34, 36)
 Ball = tuple[Array, float]
 """A centre and a radius."""
+BodyBox = tuple[float, float, float, float]
+"""Left, top, width and height in pixels."""
+
+
+@dataclass(frozen=True)
+class Viewpoint:
+    """Where a body stands in the picture, and how the camera looks at it."""
+
+    across: float = 0.5
+    """As a share of the picture's width."""
+    floor: float = 0.93
+    """Where the feet are, as a share of its height. Beyond 1, only the upper body is in view."""
+    scale: float = 1.0
+    pitch: float = 0.0
+    """Degrees by which the camera looks down."""
 
 
 class _Painter:
     """Looks at the body from the camera, and paints it as the hulls of balls."""
 
-    def __init__(self, image: Pixels, build: Build, pose: Pose, anchor: Array) -> None:
+    def __init__(self, image: Pixels, build: Build, pose: Pose, viewpoint: Viewpoint, anchor: Array) -> None:
         self._image = image
         rows, columns = image.shape[:2]
-        self._scale = build.height * rows
+        height = build.height * rows * viewpoint.scale
+        self._scale = height * math.exp(pose.approach)
         self._sin, self._cos = math.sin(math.radians(pose.yaw)), math.cos(math.radians(pose.yaw))
-        self._projection = self._scale * np.array([(self._cos, 0), (0, -1), (self._sin, 0)])
-        self._floor = np.array([columns / 2 + pose.position * self._scale, _FLOOR_LINE * rows])
+        level, down = math.cos(math.radians(viewpoint.pitch)), math.sin(math.radians(viewpoint.pitch))
+        axes = [(self._cos, -self._sin * down), (0, -level), (self._sin, self._cos * down)]
+        self._projection = self._scale * np.array(axes)
+        # The horizon is at the hips of a level camera's subject, and above the head of a raised one's.
+        nearer = (0.55 + 2 * down) * (self._scale - height)
+        self._floor = np.array([viewpoint.across * columns + pose.position * height, viewpoint.floor * rows + nearer])
         self._origin = self._floor - anchor @ self._projection
+        self._hulls: list[Array] = []
+
+    def box(self) -> BodyBox:
+        """Around all that was painted, in view or not."""
+        corners = np.concatenate(self._hulls)[:, 0] / 2**_SUBPIXEL_BITS
+        left, top = corners.min(axis=0).tolist()
+        width, height = np.ptp(corners, axis=0).tolist()
+        return left, top, width, height
 
     def nearness(self, point: Array) -> float:
         return float(point[2] * self._cos - point[0] * self._sin)
@@ -41,6 +70,7 @@ class _Painter:
         points = centres[:, None] + radii * ((1 - inset) * _CIRCLE - (0.62 * inset, 0.3 * inset))
         hull = cv2.convexHull((points.reshape(-1, 2) * 2**_SUBPIXEL_BITS).astype(np.int32))
         cv2.fillConvexPoly(self._image, hull, tuple(colour), cv2.LINE_AA, _SUBPIXEL_BITS)
+        self._hulls.append(hull)
 
     def solid(self, colour: Colour, *parts: Sequence[Ball]) -> None:
         """Parts that read as one lit form."""
@@ -58,7 +88,7 @@ class _Painter:
         patch[:] = patch * (1 - 0.4 * np.maximum(1 - distance, 0))[..., None]
 
 
-def draw_figure(image: Pixels, build: Build, pose: Pose) -> None:
+def draw_figure(image: Pixels, build: Build, pose: Pose, viewpoint: Viewpoint) -> BodyBox:
     lean = math.radians(pose.lean)
     up, ahead = np.array([0, math.cos(lean), math.sin(lean)]), np.array([0, -math.sin(lean), math.cos(lean)])
     breadth = math.sqrt(build.girth)
@@ -72,11 +102,11 @@ def draw_figure(image: Pixels, build: Build, pose: Pose) -> None:
     ]
     ankles = np.array([leg[2] for leg in legs])
     anchor = np.array([0, ankles[:, 1].min() - 0.035 - pose.lift, ankles[:, 2].mean()])
-    painter = _Painter(image, build, pose, anchor)
+    painter = _Painter(image, build, pose, viewpoint, anchor)
     painter.shadow(float(np.ptp(ankles[:, ::2], axis=0).max()) / 2 + 0.04)
 
     far_arm, near_arm = sorted(arms, key=lambda arm: painter.nearness(arm[0]))
-    side_on = abs(pose.yaw) > 25
+    side_on = math.cos(math.radians(pose.yaw)) < _FACING
     if side_on:
         _draw_arm(painter, build, far_arm)
     for leg in sorted(legs, key=lambda leg: painter.nearness(leg[0])):
@@ -86,6 +116,7 @@ def draw_figure(image: Pixels, build: Build, pose: Pose) -> None:
     if not side_on:
         _draw_arm(painter, build, far_arm)
     _draw_arm(painter, build, near_arm)
+    return painter.box()
 
 
 def _across(distance: float) -> Array:

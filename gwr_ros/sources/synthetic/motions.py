@@ -1,37 +1,12 @@
 """Each action as joint angles over time."""
 
 import math
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
-_WALK_SECONDS = 4.0
+from gwr_ros.sources.synthetic.poses import RESTING_ARM, Limb, Motion, Pose
+
+WALK_SECONDS = 4.0
 _TURN_SECONDS = 0.35
-
-
-@dataclass(frozen=True)
-class Limb:
-    """Degrees from hanging down, sideways and forwards, of the upper and the lower segment."""
-
-    upper_out: float = 0.0
-    lower_out: float = 0.0
-    upper_forward: float = 0.0
-    lower_forward: float = 0.0
-
-
-_RESTING_ARM = Limb(9, 5, -2, 12)
-_RESTING_LEG = Limb(3, 2)
-
-
-@dataclass(frozen=True)
-class Pose:
-    arms: tuple[Limb, Limb] = (_RESTING_ARM, _RESTING_ARM)
-    legs: tuple[Limb, Limb] = (_RESTING_LEG, _RESTING_LEG)
-    yaw: float = 0.0
-    """Degrees; 0 faces the camera and 90 the right of the picture."""
-    lean: float = 0.0
-    position: float = 0.0
-    """From the middle of the room, in body heights."""
-    lift: float = 0.0
 
 
 def _swing(time: float, period: float) -> float:
@@ -48,7 +23,7 @@ def stand(time: float, reach: float) -> Pose:
 
 def wave(time: float, reach: float) -> Pose:
     swing = reach * _swing(time, 0.9)
-    return Pose(arms=(Limb(112 + 14 * swing, 166 + 36 * swing), _RESTING_ARM), yaw=-6 + 2 * swing)
+    return Pose(arms=(Limb(112 + 14 * swing, 166 + 36 * swing), RESTING_ARM), yaw=-6 + 2 * swing)
 
 
 def jumping_jacks(time: float, reach: float) -> Pose:
@@ -83,22 +58,27 @@ def punch(time: float, reach: float) -> Pose:
 
 def walk(time: float, reach: float) -> Pose:
     """Across the room and back, for ever."""
-    lap = (time / _WALK_SECONDS) % 2
+    lap = (time / WALK_SECONDS) % 2
     direction, progress = (1, lap) if lap < 1 else (-1, lap - 1)
-    turned = min(min(progress, 1 - progress) * _WALK_SECONDS / _TURN_SECONDS, 1.0)
+    turned = min(min(progress, 1 - progress) * WALK_SECONDS / _TURN_SECONDS, 1.0)
+
+    pose = gait(2 * math.pi * time / 1.25, reach, turned)
+    return replace(pose, yaw=84 * direction * turned, position=1.3 * direction * (progress - 0.5))
+
+
+def gait(phase: float, reach: float, pace: float) -> Pose:
+    """Steps on the spot. At a `pace` of 0 they have died away."""
 
     def side(phase: float) -> tuple[Limb, Limb]:
-        stride = reach * turned * math.sin(phase)
-        knee = turned * (6 + 48 * max(math.cos(phase + 0.5), 0.0) ** 2)
+        stride = reach * pace * math.sin(phase)
+        knee = pace * (6 + 48 * max(math.cos(phase + 0.5), 0.0) ** 2)
         return Limb(7, 4, -22 * stride, 18 - 30 * stride), Limb(2, 1, 4 + 21 * stride, 4 + 21 * stride - knee)
 
-    phase = 2 * math.pi * time / 1.25
     arms, legs = zip(side(phase), side(phase + math.pi), strict=True)
-    pose = Pose((arms[0], arms[1]), (legs[0], legs[1]), yaw=84 * direction * turned, lean=3)
-    return replace(pose, position=1.3 * direction * (progress - 0.5))
+    return Pose((arms[0], arms[1]), (legs[0], legs[1]), lean=3)
 
 
-MOTIONS: dict[str, Callable[[float, float], Pose]] = {
+MOTIONS: dict[str, Motion] = {
     "wave": wave,
     "jumping jacks": jumping_jacks,
     "squat": squat,

@@ -1,1 +1,1 @@
-"""From pixels to the pose and motion of the attended actor."""
+"""From frames to tracks, and to the pose and motion of each. Nothing here learns labels."""

@@ -2,42 +2,56 @@
 
 from dataclasses import replace
 
+import cv2
 import numpy as np
 
-from gwr_ros.frames import Frame
-from gwr_ros.vision.cells import describe
-from gwr_ros.vision.crop import Cropper
-from gwr_ros.vision.finder import ActorFinder, Sighting
-from gwr_ros.vision.percept import Box, Percept
+from gwr_ros.frames import FRAME_PERIOD, Frame
+from gwr_ros.vision.descriptors.crop import SIDE, FramePair, Square, cut_crop
+from gwr_ros.vision.descriptors.flow import FlowEstimator
+from gwr_ros.vision.descriptors.views import describe_patch
+from gwr_ros.vision.percept import Box, Patch, Percept, Scene
+from gwr_ros.vision.tracking.finder import ActorFinder, Sighting
 
 _MIN_CLEARNESS = 0.3
 
 
 class FrontEnd:
     def __init__(self) -> None:
-        self._cropper = Cropper()
+        self._flow = FlowEstimator()
+        self._track = 0
+        self.focus: int | None = None
+        """The track that is the main actor for as long as it lasts, such as one being taught."""
         self.reset()
 
     def reset(self) -> None:
         """Take the next frame as the first of a stream."""
         self._stream: tuple[ActorFinder, Frame] | None = None
+        self._tracking = False
 
-    def see(self, frame: Frame) -> Percept:
+    def see(self, frame: Frame) -> Scene:
         if self._stream is None or frame.restart or _size(frame) != _size(self._stream[1]):
-            self._stream = ActorFinder(frame), frame
-            return Percept(frame.stamp, restart=True)
+            self._stream, self._tracking = (ActorFinder(frame), frame), False
+            return Scene(frame.stamp, restart=True)
         finder, previous = self._stream
         self._stream = finder, frame
-        sighting = finder.find(frame)
-        if sighting is None:
-            return Percept(frame.stamp)
-        box, roi = (_box(sighting, frame, *size) for size in (frame.grey.shape[::-1], frame.source_size))
-        percept = Percept(frame.stamp, box=box, roi=roi, moving=sighting.moving, fresh=sighting.fresh)
-        if sighting.clearness < _MIN_CLEARNESS:
-            return percept
-        crop = self._cropper.look(previous.grey, frame.grey, sighting)
-        pose, motion = (cells * np.float32(sighting.clearness) for cells in describe(crop))
-        return replace(percept, pose_cells=pose, motion_cells=motion, pose=crop.picture, flow=crop.flow)
+        seen = finder.find(frame)
+        self._track += seen is not None and not self._tracking
+        self._tracking = seen is not None
+        if seen is None:
+            return Scene(frame.stamp)
+        box, roi = (_box(seen, frame, *size) for size in (frame.grey.shape[::-1], frame.source_size))
+        percept = Percept(frame.stamp, moving=seen.moving, fresh=seen.fresh)
+        if seen.clearness >= _MIN_CLEARNESS:
+            back = cv2.invertAffineTransform(seen.warp)
+            pair = FramePair(previous.grey, frame.grey, back, seen.gain, seen.offset, seen.noise, seen.steps)
+            square = Square(seen.x, seen.y, seen.side, seen.speed)
+            body = cut_crop(pair, square._replace(side=1.4 * seen.side), seen.clearness, portrait=True)
+            changed = cv2.absdiff(body.picture, body.before) > 12
+            flow = np.hypot(*self._flow.flow(body)[changed].T)
+            activity = float(flow.sum()) / (0.2 * SIDE**3 * FRAME_PERIOD)
+            patch = Patch((cut_crop(pair, square, seen.clearness), body), seen.moving, activity, seen.fresh)
+            percept = describe_patch(patch, self._flow, frame.stamp)
+        return Scene(frame.stamp, percepts=(replace(percept, track=self._track, box=box, roi=roi),))
 
 
 def _size(frame: Frame) -> tuple[int, ...]:

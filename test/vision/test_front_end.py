@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gwr_ros.sources.synthetic import EMPTY
-from gwr_ros.vision.camera_motion import LEVELS, estimate_camera_motion
-from gwr_ros.vision.cells import MOTION_MIRROR, POSE_MIRROR
+from gwr_ros.vision.camera_motion.estimate import LEVELS, estimate_camera_motion
+from gwr_ros.vision.descriptors.cells import MOTION_MIRROR, POSE_MIRROR
 from gwr_ros.vision.front_end import FrontEnd
 
 ROOM = [picture(EMPTY)] * 30

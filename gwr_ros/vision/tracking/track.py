@@ -6,7 +6,7 @@ import numpy as np
 
 from gwr_ros.arrays import Array
 from gwr_ros.kernel import kernel
-from gwr_ros.vision.blobs import MASS, VAR_X, VAR_Y, X, Y, pool
+from gwr_ros.vision.tracking.blobs import MASS, VAR_X, VAR_Y, X, Y, pool
 
 TIME = 5
 """A sighting is a blob with one more column: its time in frames, 0 being now."""

@@ -3,8 +3,8 @@
 import numpy as np
 
 from gwr_ros.arrays import Array, Floats
-from gwr_ros.vision.blobs import MASS, VAR_X, VAR_Y, X, find_blobs, pool
-from gwr_ros.vision.track import Track
+from gwr_ros.vision.tracking.blobs import MASS, VAR_X, VAR_Y, X, find_blobs, pool
+from gwr_ros.vision.tracking.track import Track
 
 _MIN_MASS = 3.0
 _REACH = 0.16

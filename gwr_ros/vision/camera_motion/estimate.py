@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from gwr_ros.arrays import Array, Pixels
-from gwr_ros.vision.alignment import X, pick_points, refine
+from gwr_ros.vision.camera_motion.alignment import X, pick_points, refine
 
 STILL: Array = np.eye(2, 3)
 LEVELS = 4

@@ -8,9 +8,9 @@ import numpy as np
 
 from gwr_ros.arrays import Array, Floats, Pixels
 from gwr_ros.frames import FRAME_PERIOD, Frame
-from gwr_ros.vision.attention import Attention
-from gwr_ros.vision.camera_motion import LEVELS, STILL, CameraMotion, estimate_camera_motion
-from gwr_ros.vision.change import fit_exposure, measure_change
+from gwr_ros.vision.camera_motion.estimate import LEVELS, STILL, CameraMotion, estimate_camera_motion
+from gwr_ros.vision.tracking.attention import Attention
+from gwr_ros.vision.tracking.change import fit_exposure, measure_change
 
 _SEARCH_AREA = 160 * 120
 _MIN_SIDE = 16

@@ -8,7 +8,7 @@ import numpy as np
 
 from gwr_ros.arrays import Array, Floats, Pixels
 from gwr_ros.kernel import kernel
-from gwr_ros.vision.crop import SIDE, Crop
+from gwr_ros.vision.descriptors.crop import SIDE, Crop
 
 GRID = 6
 _CHANGE_RANGE = 13.5
@@ -39,6 +39,7 @@ _MOTION = (
     Group(4, True, 0.5),  # the slope of vertical flow
 )
 POSE_CHANNELS, MOTION_CHANNELS = (sum(group.directions for group in groups) for groups in (_POSE, _MOTION))
+CHANNELS = POSE_CHANNELS + MOTION_CHANNELS
 
 
 def _mirror_channels(groups: tuple[Group, ...]) -> Array:
@@ -51,21 +52,23 @@ def _mirror_channels(groups: tuple[Group, ...]) -> Array:
 
 
 POSE_MIRROR, MOTION_MIRROR = _mirror_channels(_POSE), _mirror_channels(_MOTION)
+MIRROR = _mirror_channels(_POSE + _MOTION)
+"""`cells[..., ::-1, MIRROR]` describes the scene as seen in a mirror."""
+CONSTANTS = (GRID, _CHANGE_RANGE, _EDGE_KNEE, _NOISE_MARGIN, _QUIET, _POSE, _MOTION)
 _GROUPS = np.array(_POSE + _MOTION, np.float32)
 _CENTRES = np.clip((np.arange(SIDE) + 0.5) * GRID / SIDE - 0.5, 0, GRID - 1)
 _POOLING = (np.maximum(1 - abs(_CENTRES - np.arange(GRID)[:, None]), 0) * GRID / SIDE).astype(np.float32)
 
 
-def describe(crop: Crop) -> tuple[Floats, Floats]:
-    """The pose cells and the motion cells, each as (GRID, GRID, channels)."""
+def describe(crop: Crop, flow: Floats) -> Floats:
+    """The cells, as (GRID, GRID, CHANNELS)."""
     difference = np.subtract(crop.picture, crop.before, dtype=np.float32)
     floor, slack = _NOISE_MARGIN * crop.noise, 0.1 * max(crop.zoom, 1.0)
     changed = _changed(crop.picture, crop.before, cv2.GaussianBlur(difference, (3, 3), 0), floor, slack)
     # Weighting by where something changed keeps the room behind the actor out of most channels.
     figure = np.minimum(cv2.blur(changed, (3, 3)) * np.float32(1.5), np.float32(1))
-    fields = _fields(cv2.GaussianBlur(changed, (3, 3), 0), difference, crop.picture, crop.flow, figure)
-    cells = _pool_by_direction(fields, _GROUPS, _POOLING, _QUIET)
-    return cells[..., :POSE_CHANNELS], cells[..., POSE_CHANNELS:]
+    fields = _fields(cv2.GaussianBlur(changed, (3, 3), 0), difference, crop.picture, flow, figure)
+    return _pool_by_direction(fields, _GROUPS, _POOLING, _QUIET) * np.float32(crop.clearness)
 
 
 @kernel
@@ -106,7 +109,7 @@ def _fields(changed: Array, difference: Floats, picture: Pixels, flow: Floats, f
 @kernel
 def _pool_by_direction(fields: Floats, groups: Floats, pooling: Floats, quiet: float) -> Floats:
     """The root of each cell's share of its group's strength; a group much weaker than `quiet` stays near zero."""
-    cells = np.zeros((GRID, GRID, POSE_CHANNELS + MOTION_CHANNELS), np.float32)
+    cells = np.zeros((GRID, GRID, CHANNELS), np.float32)
     lengths, bands = np.empty((SIDE, SIDE), np.float32), np.empty((GRID, SIDE), np.float32)
     first = 0
     for group in range(len(groups)):

@@ -1,0 +1,1 @@
+"""How the camera moved from one frame to the next."""

@@ -1,0 +1,113 @@
+"""Patches as they are stored with a lesson, and described again from there."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import replace
+
+import cv2
+import numpy as np
+
+from gwr_ros.arrays import Array, Pixels, State
+from gwr_ros.errors import ModelError
+from gwr_ros.frames import FRAME_PERIOD
+from gwr_ros.vision.descriptors import cells, crop, flow
+from gwr_ros.vision.descriptors.crop import SIDE, Crop, denoise, halve
+from gwr_ros.vision.descriptors.views import describe_patch
+from gwr_ros.vision.percept import Patch, Percept
+
+_CONSTANTS = (cells.CONSTANTS, SIDE, crop.CONTRAST, crop.NOISE_SMOOTHING, crop.MIN_NOISE, flow.DESCENT_ITERATIONS)
+DESCRIPTOR_FINGERPRINT = hashlib.sha256(repr(_CONSTANTS).encode()).hexdigest()[:16]
+"""Changes with the constants that shape the cells."""
+
+# A patch is stored as one picture with these tiles. Each view's earlier picture is kept as its difference from the
+# later one, so that what JPEG does to the background is the same in both and does not pass for motion.
+_SHEET = (2 * SIDE, 4 * SIDE)
+_PORTRAIT = np.s_[:, : 2 * SIDE]
+_MOTION_PICTURE = np.s_[:SIDE, 2 * SIDE : 3 * SIDE]
+_DIFFERENCES = np.s_[SIDE:, 2 * SIDE : 3 * SIDE], np.s_[SIDE:, 3 * SIDE :]
+_DIFFERENCE_GAIN = 0.75
+_JPEG = (cv2.IMWRITE_JPEG_QUALITY, 80, cv2.IMWRITE_JPEG_OPTIMIZE, 1)
+
+
+def pack(patches: Sequence[Patch]) -> State:
+    """A JPEG for each patch, end to end, and a row of numbers for each."""
+    sheets = [_encode(_sheet(patch)) for patch in patches]
+    geometry = [[(c.noise, c.zoom, c.speed, c.steps, c.clearness) for c in patch.crops] for patch in patches]
+    return {
+        "jpeg": np.frombuffer(b"".join(sheets), np.uint8),
+        "jpeg_sizes": np.array([len(sheet) for sheet in sheets], np.int32),
+        "geometry": np.array(geometry, np.float32).reshape(-1, 2, 5),
+        "motion": np.array([(p.moving, p.activity, p.fresh) for p in patches], np.float32).reshape(-1, 3),
+    }
+
+
+def select(state: State, frames: Sequence[int] | Array) -> State:
+    """The packed patches with these numbers, without encoding them again."""
+    sheets, rows = _jpegs(state), np.asarray(frames, int)
+    selected = {name: state[name][rows] for name in ("jpeg_sizes", "geometry", "motion")}
+    return {"jpeg": np.frombuffer(b"".join(sheets[row].tobytes() for row in rows), np.uint8), **selected}
+
+
+def previews(state: State) -> list[bytes]:
+    """A small JPEG of the body for each frame."""
+    return [_encode(_decode(jpeg)[_PORTRAIT]) for jpeg in _jpegs(state)]
+
+
+def redescribe(state: State, speed: float = 1.0, zoom: float = 1.0, tilt: float = 0.0) -> list[Percept]:
+    """The percepts of packed patches, as if done `speed` times as fast, `zoom` times as large and `tilt` degrees over.
+
+    Stamps count from 0. At the original speed there is one percept for each patch.
+    """
+    jpegs, estimator = _jpegs(state), flow.FlowEstimator()
+    turn = None if (zoom, tilt) == (1, 0) else cv2.getRotationMatrix2D(((SIDE - 1) / 2, (SIDE - 1) / 2), tilt, zoom)
+    percepts, done = [], 0
+    for number, row in enumerate(np.arange(0, len(jpegs) - 1e-6, speed).astype(int)):
+        motion, body = (_vary(one, speed, turn) for one in _crops(_decode(jpegs[row]), state["geometry"][row]))
+        moving, activity, _ = state["motion"][row].tolist()
+        fresh, done = bool(state["motion"][done : row + 1, 2].any()), row + 1
+        patch = Patch((motion, body), bool(moving), activity * speed, fresh)
+        percepts.append(replace(describe_patch(patch, estimator, number * FRAME_PERIOD), patch=None))
+    return percepts
+
+
+def _sheet(patch: Patch) -> Pixels:
+    motion, body = patch.crops
+    sheet = np.full(_SHEET, 128, np.uint8)
+    sheet[_PORTRAIT], sheet[_MOTION_PICTURE] = body.portrait, motion.picture
+    for tile, one in zip(_DIFFERENCES, patch.crops, strict=True):
+        sheet[tile] = cv2.addWeighted(one.before, _DIFFERENCE_GAIN, one.picture, -_DIFFERENCE_GAIN, 128)
+    return sheet
+
+
+def _crops(sheet: Pixels, geometry: Array) -> list[Crop]:
+    pictures = sheet[_MOTION_PICTURE].copy(), denoise(halve(sheet[_PORTRAIT]), *geometry[1, :2].tolist())
+    return [
+        Crop(picture, cv2.addWeighted(picture, 1, sheet[tile], 1 / _DIFFERENCE_GAIN, -128 / _DIFFERENCE_GAIN), *numbers)
+        for picture, tile, numbers in zip(pictures, _DIFFERENCES, geometry.tolist(), strict=True)
+    ]
+
+
+def _vary(one: Crop, speed: float, turn: Array | None) -> Crop:
+    one = replace(one, speed=one.speed * speed, steps=one.steps / speed)
+    if turn is None:
+        return one
+    picture, before = (
+        cv2.warpAffine(each, turn, (SIDE, SIDE), flags=cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE)
+        for each in (one.picture, one.before)
+    )
+    return replace(one, picture=picture, before=before, speed=one.speed * turn[0, 0])
+
+
+def _jpegs(state: State) -> list[Array]:
+    return np.split(state["jpeg"], np.cumsum(state["jpeg_sizes"]))[:-1]
+
+
+def _encode(picture: Pixels) -> bytes:
+    return cv2.imencode(".jpg", picture, _JPEG)[1].tobytes()
+
+
+def _decode(jpeg: Array) -> Pixels:
+    sheet = cv2.imdecode(jpeg, cv2.IMREAD_GRAYSCALE) if len(jpeg) else None
+    if sheet is None or sheet.shape != _SHEET:
+        raise ModelError("a lesson's stored picture is damaged")
+    return sheet

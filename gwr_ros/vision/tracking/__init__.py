@@ -1,0 +1,1 @@
+"""Who is where: tracks from motion, or from a detector's boxes."""

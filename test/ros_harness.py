@@ -8,6 +8,7 @@ import sys
 import tempfile
 import threading
 import time
+from importlib import import_module
 from pathlib import Path
 
 import rclpy
@@ -16,6 +17,7 @@ from filelock import FileLock, Timeout
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.signals import SignalHandlerOptions
 from std_msgs.msg import Header
+from vision_messages import provide_vision_msgs
 
 from gwr_ros.nodes.messages import image_message, time_message
 from gwr_ros.nodes.process import keep_discovery_local
@@ -111,6 +113,11 @@ class Ros:
             node.destroy_node()
             node.context.shutdown()
         self._lock.release()
+
+    def provide_vision_msgs(self):
+        """From now on, children have that package. Returns its `msg` module."""
+        self.environment |= provide_vision_msgs()
+        return import_module("vision_msgs.msg")
 
     def participant(self, name):
         """A node with shared memory of its own, as if in another process."""

@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from gwr_ros.cli import options
-from gwr_ros.cli.stopping import Stop
+from gwr_ros.stopping import Stop
 
 
 @click.command(epilog=options.SOURCE_HELP)

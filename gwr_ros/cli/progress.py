@@ -6,11 +6,11 @@ from typing import Protocol, TypeVar
 
 from tqdm import tqdm
 
-from gwr_ros.cli.stopping import Stop
 from gwr_ros.errors import InputError
 from gwr_ros.frames import MAX_GAP
 from gwr_ros.sources.clip import Clip
 from gwr_ros.sources.skips import raise_faults
+from gwr_ros.stopping import Stop
 
 _KNOWN = "{desc} {percentage:3.0f}%|{bar}| {n:.0f}/{total:.0f} s [{elapsed}<{remaining}]"
 _OPEN_ENDED = "{desc} {n:.0f} s, Ctrl-C ends it [{elapsed}]"

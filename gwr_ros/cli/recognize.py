@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING
 import click
 
 from gwr_ros.cli import options
-from gwr_ros.cli.stopping import Stop
 from gwr_ros.errors import ModelError
 from gwr_ros.outputs.text import printable, result_json, result_line
+from gwr_ros.stopping import Stop
 
 if TYPE_CHECKING:
     from gwr_ros.pipeline import Pipeline

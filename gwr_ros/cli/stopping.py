@@ -1,44 +1,5 @@
-"""End a long command in good order on SIGINT or SIGTERM."""
+"""Moved to gwr_ros.stopping."""
 
-import atexit
-import os
-import signal
-from collections.abc import Callable
-from types import FrameType
-from typing import NoReturn
+from gwr_ros.stopping import Stop
 
-
-class Stop:
-    """Until `defer` is called there is nothing to save, and a signal ends the process at once."""
-
-    def __init__(self) -> None:
-        self.requested = False
-        self._deferred = False
-        for number in (signal.SIGINT, signal.SIGTERM):
-            signal.signal(number, self._handle)
-            # Python restores the default handlers while it shuts down, when all is saved already.
-            atexit.register(signal.signal, number, signal.SIG_IGN)
-
-    def defer(self) -> None:
-        """From now on a signal only sets `requested`."""
-        self._deferred = True
-
-    def unless_stopped(self, preparation: Callable[[], None]) -> None:
-        """Run something slow that leaves nothing to save, without making a signal wait for it."""
-        deferred, self._deferred = self._deferred, False
-        if self.requested:
-            _exit()
-        preparation()
-        self._deferred = deferred
-
-    def _handle(self, number: int, frame: FrameType | None) -> None:
-        if not self._deferred:
-            _exit()
-        self.requested = True
-
-
-def _exit() -> NoReturn:
-    # An exception raised inside numba's compiler or an import would end in a traceback.
-    os.write(2, b"Stopped before the work began.\n")
-    atexit._run_exitfuncs()  # Removes temporary files.
-    os._exit(0)
+__all__ = ["Stop"]

@@ -15,6 +15,9 @@ from gwr_ros.nodes.parameters import Parameters
 from gwr_ros.nodes.problems import ERROR, Incidents, Problem
 from gwr_ros.nodes.process import ros_home
 from gwr_ros.nodes.settings import ModelSettings
+from gwr_ros.nodes.shared_privacy import SharedPrivacy
+from gwr_ros.nodes.worker import Worker
+from gwr_ros.privacy import PrivacySettings
 from gwr_ros.settings import Settings
 
 REQUEST_QUEUE = 100
@@ -27,13 +30,17 @@ class ManagedNode(LifecycleNode):
     """Read when the node is configured."""
     LIVE_SETTINGS: ClassVar[tuple[type[Settings], ...]] = ()
     """Read whenever they are needed."""
+    RECONFIGURABLE: ClassVar[tuple[str, ...]] = ()
+    """The names of those settings whose changes `reconfigure` puts into effect."""
 
     def __init__(self, name: str, **options: Any) -> None:
         super().__init__(name, **options)
         self.configured = self.active = False
         self.incidents = Incidents(self.get_logger())
         groups: tuple[type[Settings], ...] = (ModelSettings, *self.LIVE_SETTINGS, *self.SETTINGS)
-        self.parameters = Parameters(self, *groups, refusal=self._refusal)
+        self.parameters = Parameters(self, *groups, refusal=self._refusal, on_change=self._on_change)
+        self.worker = Worker(self, "worker", self.incidents.note)
+        self._privacy: SharedPrivacy | None = None
         self._failure: Exception | None = None
         self._conditions = Incidents(self.get_logger())  # apart, so that a flood of bad input cannot silence them
         self._requests = ReentrantCallbackGroup()
@@ -56,6 +63,15 @@ class ManagedNode(LifecycleNode):
     def tick(self) -> tuple[list[Problem], dict[str, object]]:
         """Once a second while configured: do the upkeep, and return what is wrong and the figures to report."""
         raise NotImplementedError
+
+    def reconfigure(self, changes: dict[str, Any]) -> None:
+        """Put new values of `RECONFIGURABLE` settings into effect, and on disk."""
+        raise NotImplementedError
+
+    @property
+    def model(self) -> Path:
+        default = ros_home() / "gwr_ros" / self.get_namespace().strip("/")
+        return Path(self.parameters["model"] or default).expanduser()
 
     def start(self, finish: Callable[..., None]) -> None:
         if not self.parameters["autostart"]:
@@ -117,10 +133,10 @@ class ManagedNode(LifecycleNode):
         return TransitionCallbackReturn.SUCCESS
 
     def _configure(self) -> None:
-        default = ros_home() / "gwr_ros" / self.get_namespace().strip("/")
-        self.model = Path(self.parameters["model"] or default).expanduser()
         self.open_store(self.model)
         self.configured = True
+        if set(PrivacySettings.declarations()) <= set(self.RECONFIGURABLE):
+            self._privacy = SharedPrivacy(self, self.parameters)
 
     def _activate(self) -> None:
         self.connect()
@@ -133,14 +149,27 @@ class ManagedNode(LifecycleNode):
 
     def _release(self) -> None:
         self._deactivate()
+        if self._privacy:
+            self._privacy.close()
+            self._privacy = None
         if self.configured:
+            self.worker.drain()
             self.close_store()
             self.configured = False
 
     def _refusal(self, name: str) -> str:
-        if not self.configured or any(name in group.declarations() for group in self.LIVE_SETTINGS):
+        is_live = name in self.RECONFIGURABLE or any(name in group.declarations() for group in self.LIVE_SETTINGS)
+        if is_live or not self.configured:
             return ""
         return f"{name} is read when the node is configured: deactivate it and clean it up first"
+
+    def _on_change(self, values: dict[str, Any]) -> None:
+        changes = {name: value for name, value in values.items() if name in self.RECONFIGURABLE}
+        if not (changes and self.configured):
+            return
+        if self._privacy and changes.keys() & PrivacySettings.declarations():
+            self._privacy.announce()
+        self.reconfigure(changes)
 
     def _on_tick(self) -> None:
         problems: list[Problem] = [(ERROR, str(self._failure))] if self._failure else []

@@ -1,5 +1,6 @@
 """Offer declared settings as ROS parameters."""
 
+import sys
 from collections.abc import Callable
 from typing import Any, TypeVar
 
@@ -7,17 +8,20 @@ from rcl_interfaces.msg import ParameterDescriptor, SetParametersResult
 from rclpy.node import Node
 from rclpy.parameter import Parameter
 
-from gwr_ros.errors import InputError
+from gwr_ros.errors import InputError, ModelError
 from gwr_ros.nodes.settings import constraints
 from gwr_ros.settings import Settings
 
 S = TypeVar("S", bound=Settings)
+PERMISSIVE = {"learning": True, "store_pictures": True, "picture_days": 0.0, "watching": True}
+"""The value of each privacy switch that keeps the most about people."""
 
 
 class Parameters:
     """Declares every setting of `groups` on a node. Raises `InputError` if one is given a value it cannot have.
 
-    `refusal(name)` says why a parameter cannot be changed now, or nothing if it can.
+    `refusal(name)` says why a parameter cannot be changed now, or nothing if it can. `on_change(values)` puts changes
+    into effect: an `InputError` refuses them, and a `ModelError` says that they hold but could not be saved.
     """
 
     def __init__(
@@ -25,12 +29,14 @@ class Parameters:
         node: Node,
         *groups: type[Settings],
         refusal: Callable[[str], str] = lambda name: f"{name} is only read at start",
+        on_change: Callable[[dict[str, Any]], None] = lambda values: None,
     ) -> None:
         self._node = node
         self._declarations = {name: entry for group in groups for name, entry in group.declarations().items()}
         self._given: dict[str, Any] = {}
+        self._in_force = {name: entry.default for name, entry in self._declarations.items()}
         self._showing = False
-        self._refusal = refusal
+        self._refusal, self._on_change = refusal, on_change
         for name, declaration in self._declarations.items():
             descriptor = ParameterDescriptor(
                 description=declaration.description,
@@ -38,13 +44,13 @@ class Parameters:
                 dynamic_typing=True,  # ROS would refuse `5` where it expects `5.0`
             )
             value = node.declare_parameter(name, None, descriptor).value
-            if value is not None:
+            if value is not None and not self._repeats_permissive_default(name, self._checked(name, value)):
                 self._given[name] = self._checked(name, value)
         node.add_on_set_parameters_callback(self._on_set)
-        self._show({name: self[name] for name in self._declarations})
+        self.show_values(self._in_force | self._given)
 
     def __getitem__(self, name: str) -> Any:
-        return self._given.get(name, self._declarations[name].default)
+        return self._in_force[name]
 
     def given(self, group: type[Settings]) -> dict[str, Any]:
         """Only what the user set: a stored model supplies the rest."""
@@ -55,12 +61,18 @@ class Parameters:
 
     def show(self, settings: Settings) -> None:
         """Let `ros2 param get` report the values in force."""
-        self._show({name: getattr(settings, name) for name in settings.declarations() if name in self._declarations})
+        self.show_values({name: getattr(settings, name) for name in settings.declarations() if name in self._in_force})
 
-    def _show(self, values: dict[str, Any]) -> None:
+    def show_values(self, values: dict[str, Any]) -> None:
+        self._in_force |= values
         self._showing = True
         self._node.set_parameters_atomically([Parameter(name, value=value) for name, value in values.items()])
         self._showing = False
+
+    def _repeats_permissive_default(self, name: str, value: Any) -> bool:
+        """A file is read at every start, so only `-p name:=value` undoes what a user has switched off since."""
+        is_typed = any(argument.partition(":=")[0].rpartition(":")[2] == name for argument in sys.argv)
+        return value == PERMISSIVE.get(name) == self._declarations[name].default and not is_typed
 
     def _checked(self, name: str, value: Any) -> Any:
         declaration = self._declarations[name]
@@ -76,8 +88,17 @@ class Parameters:
             values = {entry.name: self._checked(entry.name, entry.value) for entry in ours}
         except InputError as error:
             return SetParametersResult(successful=False, reason=str(error))
-        for name, value in values.items():
-            if value != self._node.get_parameter(name).value and (reason := self._refusal(name)):
-                return SetParametersResult(successful=False, reason=reason)
-        self._given.update(values)
-        return SetParametersResult(successful=True)
+        before, warning = self._in_force, ""
+        changes = {name: value for name, value in values.items() if value != before[name]}
+        if reason := next(filter(None, map(self._refusal, changes)), ""):
+            return SetParametersResult(successful=False, reason=reason)
+        self._in_force = before | changes
+        try:
+            self._on_change(changes)
+        except InputError as error:
+            self._in_force = before
+            return SetParametersResult(successful=False, reason=str(error))
+        except ModelError as error:
+            warning = f"it holds for now, but not after a restart: {error}"
+        self._given |= values
+        return SetParametersResult(successful=True, reason=warning)

@@ -2,7 +2,7 @@
 
 import math
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
@@ -16,7 +16,7 @@ import numpy as np
 
 from gwr_ros.arrays import Pixels
 from gwr_ros.errors import InputError, ModelError
-from gwr_ros.frames import Frame, make_frame
+from gwr_ros.frames import Doing, Frame, make_frame
 from gwr_ros.labels import clean_label
 from gwr_ros.memory import budget, forgetting, recall, snapshot
 from gwr_ros.memory.catalogue import Catalogue
@@ -72,23 +72,32 @@ class EpisodicMemory:
                 self._store.close()
             raise
 
+    @property
+    def revision(self) -> int:
+        return self.lessons
+
     def __enter__(self) -> "EpisodicMemory":
         return self
 
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def observe(self, frame: Frame, source: str, action: str | None = None, taught: bool = False) -> None:
+    def observe(
+        self, frame: Frame, source: str, doings: Sequence[Doing] | str | None = (), taught: bool = False
+    ) -> None:
         """Learn a frame of the 10 fps stream. `action` was taught for it, or recognised in the window that it ends."""
         if not math.isfinite(frame.stamp):
             raise InputError(f"a frame's stamp must be a finite number, not {frame.stamp}")
         # File names may hold bytes that are not text. Of a long path, the end says the most.
         source = source[-MAX_SOURCE_LENGTH:].encode(errors="replace").decode()
+        action = doings if isinstance(doings, str) else None
+        if doings and not isinstance(doings, str):
+            action, taught = doings[0].action, doings[0].taught
         label = clean_label(action)
         self._submit(partial(self._observe, frame, source, label, bool(taught)))
         self.lessons += bool(label and taught)
 
-    def annotate(self, label: str, start: float, end: float, taught: bool = True) -> None:
+    def annotate(self, label: str, start: float, end: float, track: int | None = None, taught: bool = True) -> None:
         """Label a span of the last minute of the stream."""
         selection = Selection(label, start, end)
         if selection.label is not None:

@@ -151,7 +151,7 @@ def test_any_history_leaves_a_sound_memory_that_reopens_as_it_was(tmp_path_facto
                 seed, frames, label, taught, jump = given_
                 now = show(memory, pan(seed, 40, 8)[:frames], "camera", now + jump, label, taught)
             elif kind == "annotate":
-                memory.annotate(given_[0], *sorted(given_[1:3]), given_[3])
+                memory.annotate(given_[0], *sorted(given_[1:3]), taught=given_[3])
             elif kind == "forget":
                 memory.forget(given_[0], None, *sorted(given_[1:]))
                 assert memory.recall(None, given_[0], *sorted(given_[1:])) == []

@@ -9,8 +9,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from gwr_ros.errors import ModelError
 from gwr_ros.memory.table import Row
-from gwr_ros.storage.files import require_format
 
 FORMAT_VERSION = 1
 COLUMNS = {
@@ -57,7 +57,8 @@ def read(path: Path, writing: bool) -> Contents:
     with _connect(path, writing) as database:
         database.execute("BEGIN")
         version = database.execute("PRAGMA user_version").fetchone()[0]
-        require_format(version, FORMAT_VERSION, path)
+        if version > FORMAT_VERSION:
+            raise ModelError(f"{path} has format version {version}")
         if version < 1 or [sql for (sql,) in database.execute("SELECT sql FROM sqlite_master")] != _SCHEMA:
             raise DamageError("it does not have the tables of a memory")
         rows = {table: list(_rows(database, table)) for table in COLUMNS if table != "pictures"}

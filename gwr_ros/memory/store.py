@@ -10,7 +10,7 @@ from pathlib import Path
 from gwr_ros.errors import ModelError
 from gwr_ros.memory import database
 from gwr_ros.memory.database import Contents, DamageError
-from gwr_ros.storage.files import UnwritableError, lock_store, set_aside, sync_folder
+from gwr_ros.storage.files import HeldFolder, UnwritableError, set_aside, sync_folder
 
 COPIES = ("catalogue.sqlite", "spare.sqlite")
 _log = logging.getLogger(__name__)
@@ -21,7 +21,7 @@ class MemoryStore:
 
     def __init__(self, folder: Path, read_only: bool) -> None:
         self.folder, self.notice = folder, ""
-        self._lock = None if read_only else lock_store(folder)
+        self._lock = None if read_only else HeldFolder(folder)
         self._paths = [folder / name for name in COPIES]
         self._good: list[Path] = []
         """The copies that hold the last save; the others are made again from these."""
@@ -111,6 +111,7 @@ class MemoryStore:
     def close(self) -> None:
         if self._lock is not None:
             self._lock.release()
+            self._lock = None
 
     def _update(self, changes: Contents) -> None:
         for path in list(self._good):

@@ -1,11 +1,13 @@
 import multiprocessing
 import os
+import re
 import resource
 import shutil
 import signal
 import sqlite3
 import time
 from contextlib import closing
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -17,6 +19,7 @@ from gwr_ros.errors import ModelError
 from gwr_ros.storage.array_store import ArrayStore
 from gwr_ros.storage.autosave import Autosave
 
+pytestmark = pytest.mark.filterwarnings("ignore:Python 3.14 will, by default, filter:DeprecationWarning")
 processes = multiprocessing.get_context("spawn")
 
 
@@ -35,10 +38,10 @@ def files(folder):
 @pytest.fixture
 def saved(tmp_path):
     """A store whose file a holds save 2, and whose file b the save before it."""
-    with ArrayStore(tmp_path / "a ?#% störe") as store:
+    with ArrayStore(tmp_path / "running") as store:
         store.save(numbered(1))
         store.save(numbered(2))
-    return store.folder
+        return shutil.copytree(store.folder, tmp_path / "a ?#% störe")
 
 
 dtypes = st.sampled_from(["?", "u1", "<i8", ">f4", "<f8", "<U3"])
@@ -136,15 +139,71 @@ def test_a_missing_file_is_reported(saved):
     assert "a.sqlite3 is missing" in store.notice
 
 
-@pytest.mark.parametrize("accident", [lambda folder: DAMAGE["header"](folder / "b.sqlite3"), shutil.rmtree])
-def test_a_running_writer_repairs_its_store(saved, accident):
+@pytest.mark.parametrize("struck", ["a", "b", "ab"])
+@pytest.mark.parametrize("accident", [DAMAGE["header"], os.unlink], ids=["damaged", "deleted"])
+def test_a_running_writer_repairs_its_store(saved, accident, struck):
     with ArrayStore(saved) as store:
-        store.load()
-        accident(saved)
+        store.save(store.load())
+        for name in struck:
+            accident(saved / f"{name}.sqlite3")
         store.save(numbered(3))
     reader = ArrayStore(saved, read_only=True)
     assert reader.load()["number"] == 3
     assert not reader.notice
+
+
+def test_a_writer_follows_its_renamed_folder_and_stops_when_it_is_deleted(tmp_path):
+    with ArrayStore(tmp_path / "model/store") as store:
+        store.save(numbered(1))
+        (tmp_path / "model").rename(tmp_path / "renamed")
+        store.save(numbered(2))
+        assert read(tmp_path / "renamed/store")["number"] == 2
+        shutil.rmtree(tmp_path / "renamed")
+        with pytest.raises(ModelError, match="deleted or moved"):
+            store.save(numbered(3))
+    assert not list(tmp_path.iterdir())
+
+
+def test_closing_brings_both_files_up_to_date_and_they_are_their_owners_only(saved):
+    with ArrayStore(saved) as store:
+        store.save(numbered(3))
+    assert all(path.stat().st_mode & 0o077 == 0 for path in (saved, *saved.iterdir()))
+    for name in ("a.sqlite3", "b.sqlite3"):
+        alone = shutil.copytree(saved, saved.parent / name, ignore=shutil.ignore_patterns(name))
+        assert read(alone)["number"] == 3
+
+
+def test_a_read_only_array_is_not_looked_at_again(tmp_path):
+    memory = np.zeros(1000)
+    constant = memory.view()
+    constant.flags.writeable = False
+    with ArrayStore(tmp_path) as store:
+        store.save({"constant": constant, "variable": memory})
+        memory += 1
+        store.save({"constant": constant, "variable": memory})
+    assert {name: array[0] for name, array in read(tmp_path).items()} == {"constant": 0, "variable": 1}
+
+
+@pytest.fixture
+def released(tmp_path):
+    shutil.unpack_archive(Path(__file__).with_name("models_v1.tar.xz"), tmp_path)
+    return tmp_path / "features/recognizer"
+
+
+def test_a_version_1_store_is_whole_at_every_step_of_its_migration(released):
+    old, reader = files(released), ArrayStore(released, read_only=True)
+    state = reader.load()
+    assert reader.version == 1
+    with ArrayStore(released) as store:
+        store.save({**store.load(), "new": np.array(1)})
+    for name in old:
+        halfway = shutil.copytree(released, released.with_name(name))
+        (halfway / name).write_bytes(old[name])
+        with ArrayStore(halfway) as store:
+            np.testing.assert_equal(store.load(), {**state, "new": np.array(1)})
+            assert (store.version, store.notice) == (2, "")
+            store.save(state)
+        assert (halfway / name).read_bytes() != old[name]
 
 
 def test_a_newer_format_is_refused_by_name(saved):
@@ -164,6 +223,23 @@ def test_saving_to_both_files_leaves_nothing_of_an_earlier_state(tmp_path):
         store.save({"secret": np.frombuffer(b"a private label" * 9000, np.uint8)})
         store.save(numbered(1, rows=1), both=True)
     assert not any(b"private" in content for content in files(tmp_path).values())
+
+
+def test_nor_in_rearranged_pages_or_damaged_copies(saved):
+    DAMAGE["header"](saved / "b.sqlite3")
+    random, state, gone = np.random.default_rng(0), {}, set()
+    with ArrayStore(saved) as store:
+        for turn in range(12):
+            for number in range(turn * 100, turn * 100 + 100):
+                state[str(number)] = np.frombuffer(b"<%5d>" % number * random.integers(2, 150), np.uint8)
+            store.save(state)
+            for name in random.choice(list(state), 70, replace=False):
+                gone.add(int(name))
+                del state[name]
+            store.save(state, both=True)
+            assert sorted(files(saved)) == ["a.sqlite3", "b.sqlite3"]
+            assert not gone & set(map(int, re.findall(rb"<( *\d+)>(?=<)", b"".join(files(saved).values()))))
+    np.testing.assert_equal(read(saved), state)
 
 
 def save_past_a_size_limit(folder):

@@ -62,6 +62,24 @@ def span(text, start, end):
     return typestore().types[LABEL_SPAN](text, time(start), time(end))
 
 
+def detections(stamp, *found):
+    """A Detection2DArray of (class, left, top, width, height)."""
+
+    def make(name, *fields):
+        return typestore().types[name.replace("/", "/msg/")](*fields)
+
+    origin = make(
+        "geometry_msgs/Pose", make("geometry_msgs/Point", 0, 0, 0), make("geometry_msgs/Quaternion", 0, 0, 0, 1)
+    )
+    pose, boxes = make("geometry_msgs/PoseWithCovariance", origin, np.zeros(36)), []
+    for name, left, top, width, height in found:
+        result = make("vision_msgs/ObjectHypothesisWithPose", make("vision_msgs/ObjectHypothesis", name, 0.5), pose)
+        centre = make("vision_msgs/Pose2D", make("vision_msgs/Point2D", left + width / 2, top + height / 2), 0)
+        box = make("vision_msgs/BoundingBox2D", centre, width, height)
+        boxes.append(make("vision_msgs/Detection2D", header(stamp), [result], box, "7"))
+    return make("vision_msgs/Detection2DArray", header(stamp), boxes)
+
+
 def camera(count, topic="/image_raw", start=10.0, ros1=False):
     """Records of a 10 Hz camera whose levels count up from 0."""
     return [(start + i / 10, topic, shade(i, start + i / 10, ros1=ros1)) for i in range(count)]
@@ -105,13 +123,28 @@ def write_video(path, images, fps=25, stamps=None, codec="mpeg4", **options):
     return path
 
 
-def tag_rotation(path, clockwise):
-    """Set the track header's matrix, as a phone does."""
+def tag_rotation(path, clockwise, mirrored=False):
+    """Set the track header's matrix, as a phone does. The mirror comes after the turn."""
     cos, sin = (round(65536 * function(math.radians(clockwise))) for function in (math.cos, math.sin))
+    across = -1 if mirrored else 1
     content = bytearray(path.read_bytes())
-    struct.pack_into(">5i", content, content.index(b"tkhd") + 44, cos, sin, 0, -sin, cos)
+    struct.pack_into(">5i", content, content.index(b"tkhd") + 44, across * cos, sin, 0, across * -sin, cos)
     path.write_bytes(content)
     return path
+
+
+def video_packets(images, codec, **options):
+    """Pairs of an image's number and a packet, as a camera's encoder sends them."""
+    encoder = av.CodecContext.create(codec, "w")
+    encoder.height, encoder.width = images[0].shape
+    encoder.pix_fmt, encoder.time_base, encoder.thread_count = "yuv420p", Fraction(1, 10), 1
+    encoder.options = {"x265-params": "log-level=none:pools=none", **options}
+    packets = []
+    for index, image in enumerate(images):
+        frame = av.VideoFrame.from_ndarray(image, format="gray")
+        frame.pts = index
+        packets += encoder.encode(frame)
+    return [(packet.pts, bytes(packet)) for packet in packets + encoder.encode()]
 
 
 def counting_video(path, count, fps=25, **options):

@@ -1,6 +1,7 @@
 """The files of a ROS 1 or ROS 2 bag, and the messages in them."""
 
 import atexit
+import logging
 import shutil
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -18,6 +19,7 @@ from ruamel.yaml import YAML
 
 from gwr_ros.errors import InputError
 from gwr_ros.interfaces import message_definitions
+from gwr_ros.sources.cut_bags import is_cut, whole_part
 from gwr_ros.sources.folders import BAG_SUFFIXES, files_in
 
 IMAGE = "sensor_msgs/msg/Image"
@@ -25,8 +27,18 @@ COMPRESSED_IMAGE = "sensor_msgs/msg/CompressedImage"
 STRING = "std_msgs/msg/String"
 LABEL_SPAN = "gwr_ros/msg/LabelSpan"
 ACTION_LABEL = "gwr_ros/msg/ActionLabel"
+DETECTIONS = "vision_msgs/msg/Detection2DArray"
 MAX_MESSAGE_BYTES = 2**29
-_BAG_TYPES = (LABEL_SPAN, ACTION_LABEL, "gwr_ros/msg/Hypothesis")
+_OWN_TYPES = ("LabelSpan", "ActionLabel", "Hypothesis", "Actor", "Actors", "ActionEvent")
+_VISION_FIELDS = {
+    "Detection2DArray": "std_msgs/Header header\nDetection2D[] detections",
+    "Detection2D": "std_msgs/Header header\nObjectHypothesisWithPose[] results\nBoundingBox2D bbox\nstring id",
+    "ObjectHypothesisWithPose": "ObjectHypothesis hypothesis\ngeometry_msgs/PoseWithCovariance pose",
+    "ObjectHypothesis": "string class_id\nfloat64 score",
+    "BoundingBox2D": "Pose2D center\nfloat64 size_x\nfloat64 size_y",
+    "Pose2D": "Point2D position\nfloat64 theta",
+    "Point2D": "float64 x\nfloat64 y",
+}
 BagReader = rosbag1.Reader | rosbag2.Reader
 
 
@@ -35,8 +47,9 @@ def typestore(ros1: bool = False) -> Typestore:
     """Our own definitions, so that a bag's other types, or its lack of definitions, never get in the way."""
     store = get_typestore(Stores.ROS1_NOETIC if ros1 else Stores.ROS2_HUMBLE)
     definitions = message_definitions()
-    for name in _BAG_TYPES:
-        store.register(get_types_from_msg(definitions[name], name))
+    texts = {name: definitions[name] for name in (f"gwr_ros/msg/{name}" for name in _OWN_TYPES)}
+    texts |= {f"vision_msgs/msg/{name}": fields for name, fields in _VISION_FIELDS.items()}
+    store.register({kind: fields for name in texts for kind, fields in get_types_from_msg(texts[name], name).items()})
     return store
 
 
@@ -95,6 +108,7 @@ def _open(path: Path, identity: tuple[int, ...]) -> _OpenFile:
     if journal.exists() and journal.stat().st_size:
         # rosbags would leave out the messages that are still in the journal.
         raise InputError("its recording has not ended properly; once it has stopped, run `sqlite3 FILE VACUUM`")
+    name = str(path)
     with ExitStack() as stack:
         if path.suffix == ".zstd":
             unpacked = Path(stack.enter_context(TemporaryDirectory()), path.stem)
@@ -102,10 +116,22 @@ def _open(path: Path, identity: tuple[int, ...]) -> _OpenFile:
                 shutil.copyfileobj(packed, target)
             path = unpacked
         path = stack.enter_context(plainly_named(path))
-        reader: BagReader = rosbag1.Reader(path) if path.suffix.lower() == ".bag" else rosbag2.Reader(path)
+        reader: BagReader
+        if path.suffix.lower() == ".bag":
+            reader = rosbag1.Reader(path)
+        elif is_cut(path):
+            _warn_of_cut(name, identity)
+            reader = stack.enter_context(whole_part(path))
+        else:
+            reader = rosbag2.Reader(path)
         reader.open()
         stack.callback(reader.close)
         return _OpenFile(identity, reader, stack.pop_all())
+
+
+@cache
+def _warn_of_cut(name: str, identity: tuple[int, ...]) -> None:
+    logging.getLogger(__name__).warning("%s is cut short; it is read up to the cut", name)
 
 
 @contextmanager

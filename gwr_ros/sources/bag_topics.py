@@ -1,11 +1,13 @@
-"""Pick a bag's camera, and the label topics that go with it."""
+"""Pick a bag's camera, and the labels and detections that go with it."""
 
+import logging
+import posixpath
 import re
 from collections.abc import Mapping
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from gwr_ros.errors import InputError
-from gwr_ros.sources.bag_files import COMPRESSED_IMAGE, IMAGE, LABEL_SPAN, STRING
+from gwr_ros.sources.bag_files import COMPRESSED_IMAGE, DETECTIONS, IMAGE, LABEL_SPAN, STRING
 
 Topics = Mapping[tuple[str, str], int]
 """How many messages each pair of topic and type has."""
@@ -32,7 +34,26 @@ def pick_topics(bag: Path, topics: Topics, wanted: str | None) -> dict[str, str]
         raise InputError(f"the bag {bag} has no images on {wanted}; its image topics: {listed}")
     # Raw is exact, unless the recorder lost a good part of it.
     name, kind = max(fitting, key=lambda topic: images[topic] * (_RAW_ADVANTAGE if topic[1] == IMAGE else 1))
-    return {name: kind, **_label_topics(bag, topics, _camera(name), cameras)}
+    camera = _camera(name)
+    return {name: kind, **_label_topics(bag, topics, camera, cameras), **_detection_topic(bag, topics, camera, cameras)}
+
+
+def _detection_topic(bag: Path, topics: Topics, camera: str, cameras: list[str]) -> dict[str, str]:
+    """The one that no other camera is nearer to. `action_detections` is our own output, and no detector's."""
+    names = [
+        name
+        for (name, kind), count in topics.items()
+        if kind == DETECTIONS and count and not _absolute(name).endswith("/action_detections")
+        if _nearness(name, camera) >= max(_nearness(name, other) for other in cameras)
+    ]
+    names = [name for name in names if _absolute(name).endswith("/detections")] or names
+    if len(names) > 1:
+        logging.getLogger(__name__).warning("%s: of the detectors %s none is used", bag, " and ".join(sorted(names)))
+    return {names[0]: DETECTIONS} if len(names) == 1 else {}
+
+
+def _nearness(topic: str, camera: str) -> int:
+    return len(PurePosixPath(posixpath.commonpath([_absolute(topic), camera])).parts)
 
 
 def _label_topics(bag: Path, topics: Topics, camera: str, cameras: list[str]) -> dict[str, str]:

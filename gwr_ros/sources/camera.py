@@ -1,5 +1,6 @@
 """A webcam, by its index."""
 
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -9,8 +10,12 @@ import cv2
 
 from gwr_ros.arrays import Pixels
 from gwr_ros.errors import InputError
-from gwr_ros.sources.frame_sampler import Shot
 from gwr_ros.sources.pictures import Picture
+from gwr_ros.sources.shots import Shot
+
+# Left to itself, a distribution's OpenCV picks GStreamer and the largest mode, which often gives under 10 fps.
+_BACKEND = cv2.CAP_V4L2 if sys.platform == "linux" else cv2.CAP_ANY
+_MODE = {cv2.CAP_PROP_FRAME_WIDTH: 640, cv2.CAP_PROP_FRAME_HEIGHT: 480}
 
 
 @dataclass(frozen=True)
@@ -52,10 +57,12 @@ class Camera:
 
 @contextmanager
 def _opened(index: int) -> Iterator[cv2.VideoCapture]:
-    capture = cv2.VideoCapture(index)
+    capture = cv2.VideoCapture(index, _BACKEND)
     try:
         if not capture.isOpened():
             raise InputError(f"cannot open camera {index}: it is not connected, is in use, or you may not read it")
+        for name, value in _MODE.items():
+            capture.set(name, value)  # The driver takes the nearest mode that it has.
         yield capture
     finally:
         capture.release()

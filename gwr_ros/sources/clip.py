@@ -1,15 +1,17 @@
 """A stretch of one source with one temporal context."""
 
+import logging
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 from gwr_ros.arrays import Array
 from gwr_ros.errors import InputError
-from gwr_ros.frames import Frame
+from gwr_ros.frames import Detections, Frame
+from gwr_ros.sources.box_runs import with_boxes
 from gwr_ros.sources.feature_files import FeatureFile
 from gwr_ros.sources.frame_sampler import FrameSampler, Shot, Step
 from gwr_ros.sources.skips import Skips
@@ -23,7 +25,7 @@ class LabelChange:
     text: str
 
 
-Event = Shot | LabelChange | Span
+Event = Shot | LabelChange | Span | Detections
 
 
 class Reader(Protocol):
@@ -37,6 +39,13 @@ class Reader(Protocol):
         """What lies from `start` up to `end`, in seconds from the source's beginning."""
 
 
+@runtime_checkable
+class Recording(Reader, Protocol):
+    """A source whose images have numbers, by which a boxes file refers to them."""
+
+    def images_before(self, start: float) -> int: ...
+
+
 @dataclass(frozen=True)
 class Clip:
     name: str
@@ -47,6 +56,8 @@ class Clip:
     start: float = 0.0
     end: float = math.inf
     path: Path | None = None
+    boxes: Path | None = None
+    """A file of person boxes, in place of any recorded in the source."""
 
     @property
     def duration(self) -> float | None:
@@ -65,12 +76,15 @@ class Clip:
         return self.reader.cut(self.start, self.end)
 
     def events(self) -> Iterator[Event]:
-        """Images at the source's own rate, and the labels recorded among them."""
-        empty = True
-        for event in self.reader.read(self.start, self.end):
+        """Images at the source's own rate, and the labels and person boxes among them."""
+        empty, events = True, self.reader.read(self.start, self.end)
+        if self.boxes is not None:
+            before = self.reader.images_before(self.start) if self.start and isinstance(self.reader, Recording) else 0
+            events = with_boxes(events, self.boxes, before, to_the_end=self.end == math.inf)
+        for event in events:
             if isinstance(event, Shot):
                 empty = False
-            elif self.label is not None:
+            elif self.label is not None and not isinstance(event, Detections):
                 continue
             yield event
         if empty:
@@ -80,8 +94,12 @@ class Clip:
         """Labelled frames at 10 fps, and spans that label frames already given. Broken images are skipped."""
         sampler = FrameSampler(self.name, label_timeout)
         skips = Skips(self.name)
+        reported: set[str] = set()
         for event in self.events():
             if (outcome := skips.attempt(partial(self._apply, sampler, event))) is not None:
+                for kind in sampler.problems.keys() - reported:
+                    logging.getLogger(__name__).warning("%s: %s", self.name, sampler.problems[kind])
+                    reported.add(kind)
                 yield outcome
         skips.report()
 
@@ -92,6 +110,9 @@ class Clip:
     def _apply(self, sampler: FrameSampler, event: Event) -> Step | Span | None:
         if isinstance(event, LabelChange):
             sampler.schedule.set_label(event.text)
+            return None
+        if isinstance(event, Detections):
+            sampler.detect(event)
             return None
         if isinstance(event, Span):
             return sampler.schedule.add_span(event.label, event.start, event.end)

@@ -1,6 +1,7 @@
-"""Clip lists: a CSV with the columns file and label, and optionally subject, start and end."""
+"""Clip lists: a CSV with the columns file and label, and optionally subject, start, end and boxes."""
 
 import math
+import os
 import re
 from itertools import islice
 from pathlib import Path
@@ -10,7 +11,7 @@ from gwr_ros.labels import clean_label
 from gwr_ros.sources.listing import Entry
 from gwr_ros.sources.tables import SEPARATORS, Row, check_decimal_commas, rows
 
-_COLUMNS = ("file", "label", "subject", "start", "end")
+_COLUMNS = ("file", "label", "subject", "start", "end", "boxes")
 _HEADER_SEARCH_ROWS = 50
 _TIME = re.compile(r"(?:(?:(\d+):)?(\d+):)?\+?(\d+\.?\d*(?:e[-+]?\d+)?|\.\d+)\s*s?", re.IGNORECASE)
 
@@ -54,13 +55,18 @@ def _entries(path: Path, header: list[str], table: list[Row], separator: str) ->
 
 def _entry(folder: Path, row: dict[str, str], place: str) -> Entry:
     name = row.get("file", "")
-    if not name or "\0" in name:
+    if not name:
         raise InputError("the file name is missing")
     start, end = _seconds(row, "start", 0.0), _seconds(row, "end", math.inf)
     if end <= start:
         raise InputError(f"end ({end:g} s) must come after start ({start:g} s)")
-    path = folder / Path(name.replace("\\", "/")).expanduser()
-    return Entry(name, path, clean_label(row.get("label")), row.get("subject") or None, start, end, place)
+    label, subject = clean_label(row.get("label")), row.get("subject") or None
+    boxes = _path(folder, row["boxes"]) if row.get("boxes") else None
+    return Entry(name, _path(folder, name), label, subject, start, end, place, boxes)
+
+
+def _path(folder: Path, name: str) -> Path:
+    return folder / os.path.expanduser(name.replace("\\", "/"))  # noqa: PTH111, which would raise for ~$draft.avi
 
 
 def _seconds(row: dict[str, str], column: str, default: float) -> float:

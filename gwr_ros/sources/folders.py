@@ -1,6 +1,7 @@
 """A folder of images as one clip."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from decimal import Decimal
@@ -8,8 +9,8 @@ from pathlib import Path
 
 from natsort import natsort_key, natsorted, ns
 
-from gwr_ros.sources.frame_sampler import Shot
 from gwr_ros.sources.image_files import EncodedPicture
+from gwr_ros.sources.shots import Shot
 
 _STAMP = re.compile(r"\d+(\.\d+)?")
 IN_SUBFOLDERS = "[!.]*/*"
@@ -40,7 +41,9 @@ class ImageSequence:
     def duration(self) -> float:
         return len(self.paths) / self.fps
 
+    def images_before(self, start: float) -> int:
+        return bisect_left(range(len(self.paths)), start, key=lambda index: index / self.fps)
+
     def read(self, start: float, end: float) -> Iterator[Shot]:
-        for index, path in enumerate(self.paths):
-            if start <= index / self.fps < end:
-                yield Shot(index / self.fps, EncodedPicture(path))
+        for index in range(self.images_before(start), self.images_before(end)):
+            yield Shot(index / self.fps, EncodedPicture(self.paths[index]))

@@ -15,3 +15,4 @@ class Entry:
     end: float = math.inf
     place: str = ""
     """Where it is listed, for messages."""
+    boxes: Path | None = None

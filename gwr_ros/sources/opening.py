@@ -2,15 +2,18 @@
 
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
+from dataclasses import replace
 from pathlib import Path
 
 from gwr_ros.errors import InputError
 from gwr_ros.frames import FRAME_PERIOD, MAX_GAP
 from gwr_ros.labels import clean_label
-from gwr_ros.sources.clip import Clip, Reader
+from gwr_ros.sources.box_runs import load_boxes
+from gwr_ros.sources.clip import Clip, Reader, Recording
 from gwr_ros.sources.clip_lists import clip_list_entries
 from gwr_ros.sources.datasets import dataset_entries
+from gwr_ros.sources.detections import PERSON_CLASSES
 from gwr_ros.sources.feature_files import FeatureFile, check_column_order
 from gwr_ros.sources.folders import BAG_SUFFIXES, IMAGE_SUFFIXES, IN_SUBFOLDERS, ImageSequence, files_in
 from gwr_ros.sources.listing import Entry
@@ -24,20 +27,29 @@ _CAMERA = re.compile(r"(?:/dev/video)?(\d{1,3})")
 
 
 def open_clips(
-    sources: Iterable[str | Path], *, label: str | None = None, fps: float | None = None, topic: str | None = None
+    sources: Iterable[str | Path],
+    *,
+    label: str | None = None,
+    fps: float | None = None,
+    topic: str | None = None,
+    boxes: str | Path | None = None,
+    person_classes: Collection[str] = PERSON_CLASSES,
 ) -> list[Clip]:
     """The clips of these sources, in order.
 
     `label` replaces the sources' own labels, `fps` is the rate of image folders and feature files,
-    and `topic` picks the camera in bags. Raises `InputError`, naming the files that cannot be read.
+    and `topic` picks the camera in bags. `boxes` is the boxes file of a single source, or a folder that has
+    `<source's stem>.txt` for each. `person_classes` picks the people among a bag's detections.
+    Raises `InputError`, naming the files that cannot be read.
     """
     if isinstance(sources, str | Path):
         sources = [sources]
     if fps is not None and not 1 / MAX_GAP <= fps <= MAX_FPS:
         raise InputError(f"fps must be between {1 / MAX_GAP:g} and {MAX_FPS:g}, not {fps:g}")
-    opener = _Opener(clean_label(label), fps or 1 / FRAME_PERIOD, topic)
+    opener = _Opener(clean_label(label), fps or 1 / FRAME_PERIOD, topic, tuple(person_classes))
+    entries = [entry for source in sources for entry in _entries(str(source))]
     clips, faults = [], []
-    for entry in [entry for source in sources for entry in _entries(str(source))]:
+    for entry in entries if boxes is None else _given_boxes(entries, Path(boxes)):
         try:
             clips.append(opener.clip(entry))
         except (InputError, OSError) as error:
@@ -45,6 +57,21 @@ def open_clips(
     raise_faults(faults)
     check_column_order([clip.reader for clip in clips if isinstance(clip.reader, FeatureFile)])
     return clips
+
+
+def _given_boxes(entries: list[Entry], boxes: Path) -> list[Entry]:
+    files: dict[Path, Path] = {}
+    given = []
+    for entry in entries:
+        stem = entry.path.resolve().name if entry.path.is_dir() else entry.path.stem
+        file = boxes / f"{stem}.txt" if boxes.is_dir() else boxes
+        if (first := files.setdefault(file, entry.path)).resolve() != entry.path.resolve():
+            raise InputError(
+                f"{file} cannot hold the boxes of both {first} and {entry.path}: "
+                "give a folder with <name>.txt for each source, or a clip list with a `boxes` column"
+            )
+        given.append(replace(entry, boxes=file))
+    return given
 
 
 def _entries(source: str) -> list[Entry]:
@@ -77,8 +104,8 @@ def _folder_entries(folder: Path) -> list[Entry]:
 class _Opener:
     """Checks each file once, however many clips are cut from it. Each kind imports its own library."""
 
-    def __init__(self, label: str | None, fps: float, topic: str | None) -> None:
-        self._label, self._fps, self._topic = label, fps, topic
+    def __init__(self, label: str | None, fps: float, topic: str | None, person_classes: tuple[str, ...]) -> None:
+        self._label, self._fps, self._topic, self._person_classes = label, fps, topic, person_classes
         self._readers: dict[Path, Reader] = {}
 
     def clip(self, entry: Entry) -> Clip:
@@ -87,8 +114,13 @@ class _Opener:
         reader = self._readers[entry.path]
         if entry.start and entry.start >= (reader.duration or math.inf):
             raise InputError(f"{entry.name} lasts {reader.duration:g} s, so no clip starts at {entry.start:g} s")
+        if entry.boxes is not None:
+            if not isinstance(reader, Recording):
+                raise InputError(f"a boxes file goes with recorded images, and {entry.name} has none")
+            load_boxes(entry.boxes)
         name = entry.name.encode(errors="replace").decode()  # A file's name may hold bytes that are not text.
-        return Clip(name, reader, self._label or entry.label, entry.subject, entry.start, entry.end, entry.path)
+        label = self._label or entry.label
+        return Clip(name, reader, label, entry.subject, entry.start, entry.end, entry.path, entry.boxes)
 
     def _reader(self, entry: Entry) -> Reader:
         path, suffix = entry.path, entry.path.suffix.lower()
@@ -101,7 +133,7 @@ class _Opener:
         if files_in(path, BAG_SUFFIXES) if path.is_dir() else suffix in BAG_SUFFIXES:
             from gwr_ros.sources.bags import Bag
 
-            return Bag.check(path, self._topic)
+            return Bag.check(path, self._topic, self._person_classes)
         if path.is_dir():
             if not (images := files_in(path, IMAGE_SUFFIXES)):
                 raise InputError(f"{path} holds no images, videos, bag or {_DATASET_LIST}")

@@ -4,10 +4,10 @@ import math
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from gwr_ros.frames import FRAME_PERIOD
+from gwr_ros.frames import FRAME_PERIOD, Detections
 from gwr_ros.sources.clip import Clip, Event, LabelChange
-from gwr_ros.sources.frame_sampler import Shot
 from gwr_ros.sources.pictures import BrokenPicture
+from gwr_ros.sources.shots import Shot
 from gwr_ros.sources.stamps import StampRepair, clip_frame_id, clip_name
 from gwr_ros.teaching.schedule import SPAN_HORIZON, Span
 
@@ -37,11 +37,14 @@ class Timeline:
         stamps, latest = StampRepair(), -math.inf
         length = math.inf if clip.duration is None else clip.duration
         waiting: list[Span] = []  # Until the next image, it is not known how they are to be shifted.
+        runs: list[Detections] = []
         recorded_id, frame_id, label_is_open = "", "", False
         for event in clip.events():
             if isinstance(event, LabelChange):
                 label_is_open = True
                 yield event
+            elif isinstance(event, Detections):
+                runs.append(event)
             elif isinstance(event, Span) and event.end <= latest:
                 yield from self._shifted([event], self._end)
             elif isinstance(event, Span):
@@ -61,7 +64,8 @@ class Timeline:
                 limit = max(self._begin + length, now)
                 yield from self._label(clip.label, now, limit)
                 yield from self._shifted(waiting, limit + _SPAN_PIECE)
-                waiting, self._end = [], max(self._end, now)
+                yield from (replace(run, stamp=stamps.translate(run.stamp) + self._shift) for run in runs)
+                waiting, runs, self._end = [], [], max(self._end, now)
                 yield Shot(now, event.picture, frame_id)
         yield from self._shifted(waiting, self._end)
         if label_is_open:

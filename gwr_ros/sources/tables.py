@@ -16,15 +16,15 @@ Row = tuple[int, list[str]]
 
 
 def read_text(path: Path) -> str:
-    from charset_normalizer import from_bytes
+    """By its byte order mark, or else as UTF-8, or else as Windows-1252."""
+    from bs4.dammit import UnicodeDammit
 
     if path.stat().st_size > MAX_TABLE_BYTES:
         raise InputError(f"{path} is above the limit of {MAX_TABLE_BYTES // 2**20} MB for a table")
-    encodings = ["utf_8", "utf_16", "cp1252"]
-    text = from_bytes(path.read_bytes(), threshold=2.0, cp_isolation=encodings, preemptive_behaviour=False).best()
-    if text is None:
+    text = UnicodeDammit(path.read_bytes(), user_encodings=["utf-8", "windows-1252"]).unicode_markup
+    if text is None or "\0" in text:
         raise InputError(f"{path} is not text; save it as CSV (UTF-8)")
-    return str(text)
+    return text
 
 
 def rows(path: Path, text: str, separator: str) -> Iterator[Row]:

@@ -1,11 +1,25 @@
 import shutil
 import sqlite3
 from contextlib import closing
+from dataclasses import replace
 
 import numpy as np
 import pytest
 import zstandard
-from recordings import camera, compressed, encode, label, labels, levels, raw, shade, span, write_bag
+from recordings import (
+    camera,
+    compressed,
+    encode,
+    label,
+    labels,
+    levels,
+    of_array,
+    raw,
+    shade,
+    span,
+    video_packets,
+    write_bag,
+)
 from ruamel.yaml import YAML
 
 from gwr_ros.errors import InputError
@@ -75,11 +89,59 @@ def test_a_missing_part_is_named(split_bag):
 
 
 @pytest.mark.parametrize("storage", ["SQLITE3", "MCAP"])
-def test_a_cut_bag_is_named(tmp_path, storage):
+def test_a_bag_that_is_cut_before_its_first_image_is_named(tmp_path, storage):
     file = next(write_bag(tmp_path / "bag", camera(200), storage).glob("bag.*"))
-    file.write_bytes(file.read_bytes()[:9000])
-    with pytest.raises(InputError, match=f"cannot read the bag .*{file.name}"):
+    file.write_bytes(file.read_bytes()[:200])
+    with pytest.raises(InputError, match=f"the bag .*{file.name}"):
         clip_of(file)
+
+
+def noisy_camera(count, start=10.0):
+    """Like `camera`, with images that do not compress."""
+    noise = np.random.default_rng(0).integers(0, 256, (count, 60, 80), np.uint8)
+    noise[:, 0, 0] = np.arange(count)
+    return [(start + i / 10, "/image_raw", of_array("mono8", noise[i], stamp=start + i / 10)) for i in range(count)]
+
+
+@pytest.mark.parametrize(("storage", "compression"), [("SQLITE3", None), ("MCAP", None), ("MCAP", "STORAGE")])
+def test_a_cut_bag_is_read_up_to_the_cut(tmp_path, caplog, storage, compression):
+    bag = write_bag(tmp_path / "bag", noisy_camera(250), storage, compression)
+    file = next(bag.glob("bag.*"))
+    file.write_bytes(content := file.read_bytes()[: file.stat().st_size * 8 // 10])
+    (bag / "metadata.yaml").unlink()
+    numbers = [frame.grey[0, 0] for frame in clip_of(bag).frames()]
+    assert numbers == list(range(len(numbers)))
+    assert len(numbers) > 170
+    assert [record.message for record in caplog.records] == [f"{file} is cut short; it is read up to the cut"]
+    assert file.read_bytes() == content
+
+
+@pytest.mark.parametrize(("kept", "least"), [(0.5, 28), (0.0, 20)])
+def test_a_split_bag_outlasts_a_cut_in_its_last_part(tmp_path, caplog, kept, least):
+    (tmp_path / "split").mkdir()
+    for index in range(2):
+        content = (
+            write_bag(tmp_path / str(index), noisy_camera(20, 10 + 2 * index), "MCAP") / f"{index}.mcap"
+        ).read_bytes()
+        (tmp_path / f"split/part_{index}.mcap").write_bytes(content[: int(kept * len(content))] if index else content)
+    assert least <= len(levels(clip_of(tmp_path / "split"))) <= 30
+    assert "part_1.mcap" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("codec", "options"), [("libx264", {"tune": "zerolatency"}), ("libx264", {"bf": "2"}), ("libx265", {"bf": "0"})]
+)
+def test_a_video_stream_in_compressed_images_is_decoded(tmp_path, codec, options):
+    packets = video_packets([np.full((64, 64), 8 * i, np.uint8) for i in range(30)], codec, **options)
+    records = [
+        (10 + i / 10, "/image_raw/compressed", compressed(data, "", 10 + number / 10))
+        for i, (number, data) in enumerate(packets)
+    ]
+    clip = clip_of(write_bag(tmp_path / "bag", records))
+    assert levels(clip) == pytest.approx(range(0, 240, 8), abs=3)
+    assert levels(replace(clip, start=2.0))[-5:] == pytest.approx(range(200, 240, 8), abs=3)
+    with pytest.raises(InputError, match="265 stream cannot be decoded before its next key frame"):
+        levels(clip_of(write_bag(tmp_path / "joined late", records[1:4])))
 
 
 def test_a_bag_with_messages_left_in_its_journal_is_refused(tmp_path):

@@ -125,3 +125,72 @@ def test_bad_and_excess_spans_are_refused():
 
 def test_nanoseconds_carry_into_seconds():
     assert split_seconds(1.9999999999) == (2, 0)
+
+
+def times(count=300, rate=30):
+    return 1_700_000_000.4 + np.arange(count) / rate
+
+
+@pytest.mark.parametrize(
+    ("stamps", "cause"),
+    [
+        (times() // 1 + times() % 1 / 1000, "stand still"),
+        (times() // 1, "stand still"),
+        (times() * 0, "are zero"),
+        (times() + 4.4 * (np.arange(300) // 20 % 2), "hop"),
+        (times() - 4.4 * (np.arange(300) // 90 % 2), "hop"),
+        (times() + 0.3 * (np.arange(300) // 20 % 2), "hop"),
+        (times() + np.repeat(np.random.default_rng(1).choice([-4.4, 4.4], 15).cumsum(), 20), "hop"),
+    ],
+    ids=["microseconds", "whole seconds", "zero", "hops", "slow hops", "small hops", "random hops"],
+)
+def test_arrival_stands_in_for_unusable_stamps_with_a_warning(stamps, cause):
+    sampler = FrameSampler("camera")
+    steps = feed(sampler, stamps, rate=30)
+    assert len(restarts(steps)) <= 2
+    assert len(steps) == pytest.approx(100, abs=2)
+    assert cause in sampler.problems["stamps"]
+
+
+def test_stamps_are_trusted_again_once_they_are_sound():
+    sampler = FrameSampler("camera")
+    stamps = times(600) + 4.4 * np.isin(np.arange(600) // 20, (1, 3))
+    assert feed(sampler, stamps, rate=30)[-1].frame.stamp in stamps
+    assert not sampler.problems
+
+
+@pytest.mark.parametrize("speed", [0.1, 1, 50])
+def test_a_replay_keeps_its_stamps_through_gaps_and_loops(speed):
+    sampler = FrameSampler("camera")
+    stamps = [10 + i / 10 + 5 * (i >= 20) for i in range(40)] * 3
+    assert [step.frame.stamp for step in feed(sampler, stamps, rate=10 * speed)] == pytest.approx(stamps)
+    assert not sampler.problems
+
+
+@pytest.mark.parametrize("cameras", [[{"frame_id": "left"}, {"frame_id": "right"}], [{}, {"size": (32, 24)}]])
+def test_two_cameras_on_one_topic_are_named(cameras):
+    sampler = FrameSampler("camera")
+    for index in range(40):
+        feed(sampler, [1 + index / 10], **cameras[index % 2])
+    assert any(names in sampler.problems["cameras"] for names in ("left and right", "16x12 and 32x24"))
+    feed(sampler, 5 + np.arange(110) / 10, **cameras[1])
+    assert not sampler.problems
+
+
+def walker(place):
+    return DeferredPicture(lambda: np.uint8(200 * (abs(np.arange(160) - 3 * place) < 10)) * np.ones((60, 1), np.uint8))
+
+
+@pytest.mark.parametrize("copies", [1, 5, 6])
+def test_a_slow_stream_gives_its_real_rate_and_no_copies(copies):
+    sampler = FrameSampler("camera")
+    steps = [sampler.admit(Shot(index / 5 / copies, walker(index // copies))) for index in range(30 * copies)]
+    assert 30 <= sum(step is not None for step in steps) <= 31
+    assert "the real rate is 5 new images a second" in sampler.problems["rate"]
+
+
+def test_somebody_who_stops_loses_no_frame():
+    sampler = FrameSampler("camera")
+    places = [0] * 10 + list(range(10)) + [9] * 3 + list(range(10, 20)) + [19] * 20
+    assert all(sampler.admit(Shot(index / 10, walker(place))) for index, place in enumerate(places))
+    assert not sampler.problems

@@ -36,6 +36,11 @@ def test_encodings_of_spreadsheets(read, encoding):
     assert described(read(CLEAN, encoding)) == described(read(CLEAN))
 
 
+@pytest.mark.parametrize("label", ["幅阑故蕉", "é", "Ã©", "привет"])
+def test_valid_utf8_is_always_read_as_utf8(read, label):
+    assert [clip.label for clip in read("file,label\n" + f"clips/a.avi,{label}\n" * 3)] == [label] * 3
+
+
 @pytest.mark.parametrize(
     "text",
     [

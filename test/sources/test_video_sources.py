@@ -36,6 +36,21 @@ def test_a_phone_video_is_upright_and_timed_by_its_stamps(tmp_path, rotation, tu
     assert stamps(clip) == pytest.approx([0, 0.1, 0.2, 0.5, 0.6])
 
 
+@pytest.mark.parametrize("turns", range(4))
+def test_a_mirrored_video_looks_as_in_a_player(tmp_path, turns):
+    stored = np.zeros((32, 48), np.uint8)
+    stored[:8, :16] = 255
+    (clip,) = open_clips([tag_rotation(write_video(tmp_path / "a.mp4", [stored] * 9), 90 * turns, mirrored=True)])
+    for frame in clip.frames():
+        assert ((frame.grey > 128) == (np.fliplr(np.rot90(stored, -turns)) > 128)).all()
+
+
+@pytest.mark.parametrize(("rotation", "size"), [(0, (96, 32)), (90, (32, 96))])
+def test_wide_pixels_are_made_square(tmp_path, rotation, size):
+    video = counting_video(tmp_path / "a.mp4", 3, codec="libx264", **{"x264-params": "sar=2/1"})
+    assert next(open_clips([tag_rotation(video, rotation)])[0].frames()).source_size == size
+
+
 @pytest.mark.parametrize("suffix", [".mp4", ".mkv", ".avi", ".ts", ".h264"])
 @pytest.mark.parametrize("key_frame_interval", ["12", "40", "250"])
 def test_a_cut_gives_the_same_images_in_every_container(tmp_path, suffix, key_frame_interval):
@@ -84,13 +99,13 @@ def test_a_name_is_never_taken_for_a_protocol(tmp_path, monkeypatch):
 
 
 def test_a_folder_is_read_in_numeric_order_at_its_rate(tmp_path):
-    for number in (1, 2, 10, 11):
-        cv2.imwrite(str(tmp_path / f"{number}.PNG"), np.full((8, 8), number, np.uint8))
+    for level, number in enumerate((1, 2, 10, 11)):
+        cv2.imwrite(str(tmp_path / f"{number}.PNG"), np.full((8, 8), level, np.uint8))
     (tmp_path / "._1.png").write_text("left by macOS")
     (tmp_path / "notes.txt").write_text("four images")
-    assert levels(open_clips([tmp_path])[0]) == [1, 2, 10, 11]
+    assert levels(open_clips([tmp_path])[0]) == [0, 1, 2, 3]
     assert stamps(open_clips([tmp_path])[0]) == [0, 0.1, 0.2, 0.3]
-    assert levels(open_clips([tmp_path], fps=20)[0]) == [1, 10]
+    assert levels(open_clips([tmp_path], fps=20)[0]) == [0, 2]
 
 
 def test_images_named_by_their_stamps_are_in_time_order(tmp_path):
@@ -117,7 +132,9 @@ def test_bad_files_are_all_named_before_any_is_read(tmp_path):
 def test_a_webcam_is_read_until_it_is_unplugged(tmp_path, monkeypatch):
     video, real = counting_video(tmp_path / "a.avi", 30), cv2.VideoCapture
     ticks = iter(np.arange(100) / 30)
-    monkeypatch.setattr(cv2, "VideoCapture", lambda index: real(str(video) if index == 2 else str(tmp_path / "none")))
+    monkeypatch.setattr(
+        cv2, "VideoCapture", lambda index, _: real(str(video) if index == 2 else str(tmp_path / "none"))
+    )
     monkeypatch.setattr("gwr_ros.sources.camera.monotonic", lambda: next(ticks))
     frames = open_clips(["2"])[0].frames()
     assert [frame.grey.mean() for frame in islice(frames, 10)] == pytest.approx(np.arange(10) * 12, abs=3)

@@ -10,7 +10,7 @@ from gwr_ros.memory.episodic_memory import EpisodicMemory
 from gwr_ros.pipeline import Pipeline
 from gwr_ros.recognition.features import FeatureFrame
 from gwr_ros.sources.synthetic import actor_clip
-from gwr_ros.storage.array_file import FORMAT_VERSION
+from gwr_ros.storage.database import FORMAT_VERSION
 from gwr_ros.storage.model import StoredRecognizer, memory_folder
 
 FIXTURE = Path(__file__).parents[1] / "test" / "storage" / f"models_v{FORMAT_VERSION}"

@@ -28,6 +28,9 @@ def _contents(model: Path) -> dict[str, Any]:
     if recognizer_folder(model).exists() or not memory_folder(model).exists():
         recognizer = load_recognizer(model)
         contents["labels"] = {label: round(seconds, 1) for label, seconds in recognizer.labels.items()}
+        lessons = recognizer.lessons()
+        contents["lessons"] = len(lessons)
+        contents["lessons_with_pictures"] = sum(lesson.has_pictures for lesson in lessons)
         contents["layers"] = recognizer.layer_sizes
         contents["settings"] = asdict(recognizer.settings)
     if memory_folder(model).exists():
@@ -43,6 +46,7 @@ def _lines(contents: dict[str, Any]) -> list[str]:
     if "labels" in contents:
         lines.append(f"Actions taught: {len(contents['labels'])}")
         lines += [f"{seconds:8.1f} s  {label}" for label, seconds in contents["labels"].items()]
+        lines.append(f"Lessons: {contents['lessons']}, {contents['lessons_with_pictures']} with pictures of people")
         lines.append("Neurons: " + ", ".join(f"{layer} {size}" for layer, size in contents["layers"].items()))
         lines.append("Settings: " + ", ".join(f"{name}={value}" for name, value in contents["settings"].items()))
     if memory := contents.get("memory"):

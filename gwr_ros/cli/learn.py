@@ -1,6 +1,6 @@
 """`gwr learn`."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
@@ -9,20 +9,24 @@ from typing import TYPE_CHECKING
 import click
 
 from gwr_ros.cli import options
-from gwr_ros.cli.stopping import Stop
 from gwr_ros.outputs.text import printable
+from gwr_ros.stopping import Stop
 
 if TYPE_CHECKING:
-    from gwr_ros.pipeline import Pipeline
+    from gwr_ros.pipeline import Outcome, Pipeline
+    from gwr_ros.sources import Clip
     from gwr_ros.storage.autosave import Autosave
+    from gwr_ros.teaching.lesson import Lesson
 
-    Learner = tuple[Pipeline, list[Autosave]]
+    Session = tuple[Pipeline, list[Autosave]]
 
 
 @click.command(epilog=options.SOURCE_HELP)
 @options.sources_argument
 @options.model_option
 @options.label_option
+@click.option("--posture", is_flag=True, help="The lesson is a held pose, not a movement.")
+@options.boxes_option
 @options.fps_option
 @options.topic_option
 @options.set_option
@@ -30,6 +34,8 @@ def command(
     sources: Sequence[str],
     model: Path,
     label: str | None,
+    posture: bool,
+    boxes: Path | None,
     fps: float | None,
     topic: str | None,
     assignments: Sequence[str],
@@ -44,28 +50,40 @@ def command(
     from gwr_ros.pipeline import holds_features
     from gwr_ros.sources import open_clips
 
-    clips = open_clips(sources, label=label, fps=fps, topic=topic)
+    clips = open_clips(sources, label=label, fps=fps, topic=topic, boxes=boxes)
     frames = 0
     with ExitStack() as stack:
         stack.enter_context(announcing_compiles(partial(click.echo, err=True)))
         open_model = _open_for_features if holds_features(clips) else _open_for_images
-        pipeline, autosaves = open_model(stack, model, assignments, stop)
-        before = dict(pipeline.recognizer.labels)
-        untaught = {clip.name: clip.label for clip in clips if clip.label}
+        pipeline, autosaves = open_model(stack, model, assignments, posture, stop)
+        recognizer = pipeline.recognizer
+        recognizer.require_room(clip.label for clip in clips if clip.label)
+        before = {lesson.id for lesson in recognizer.lessons()}
         with Progress("Learning", clips, stop) as progress:
-            for clip, outcome in progress.through(pipeline.run):
+            for _ in progress.through(partial(_learn, pipeline)):
                 frames += 1
-                if outcome.taught:
-                    untaught.pop(clip.name, None)
                 for autosave in autosaves:
                     autosave.poll()
-    _report(model, frames, before, pipeline.recognizer.labels)
+        pipeline.finish()
+        if not stop.requested:
+            recognizer.settle()
+    _report(model, frames, [lesson for lesson in recognizer.lessons() if lesson.id not in before])
     progress.conclude()
-    for name, missed in () if stop.requested else untaught.items():
-        click.echo(printable(f"{name} did not teach {missed!r}: nobody was seen acting in it."), err=True)
 
 
-def _open_for_features(stack: ExitStack, model: Path, assignments: Sequence[str], stop: Stop) -> "Learner":
+def _learn(pipeline: "Pipeline", clip: "Clip") -> Iterator["Outcome"]:
+    yield from (outcome for outcome in pipeline.run(clip) if outcome.step or clip.has_features)
+    reports = pipeline.recognizer.take_reports()
+    learnt = {report.label for report in reports if report.lesson}
+    for report in reports:
+        if report.remark and (report.lesson or report.label not in learnt):
+            outcome = "taught" if report.lesson else "did not teach"
+            click.echo(printable(f"{clip.name} {outcome} {report.label!r}: {report.remark}."), err=True)
+
+
+def _open_for_features(
+    stack: ExitStack, model: Path, assignments: Sequence[str], posture: bool, stop: Stop
+) -> "Session":
     from gwr_ros.pipeline import Pipeline
     from gwr_ros.recognition.features import FeatureSettings, warm_up
     from gwr_ros.storage.model import StoredRecognizer
@@ -74,10 +92,10 @@ def _open_for_features(stack: ExitStack, model: Path, assignments: Sequence[str]
     stop.defer()
     stored = stack.enter_context(StoredRecognizer(model, features=True, **overrides))
     stop.unless_stopped(warm_up)
-    return Pipeline(stored.recognizer), [stored.autosave]
+    return Pipeline(stored.recognizer, posture=posture), [stored.autosave]
 
 
-def _open_for_images(stack: ExitStack, model: Path, assignments: Sequence[str], stop: Stop) -> "Learner":
+def _open_for_images(stack: ExitStack, model: Path, assignments: Sequence[str], posture: bool, stop: Stop) -> "Session":
     from gwr_ros.memory.episodic_memory import EpisodicMemory
     from gwr_ros.memory.settings import MemorySettings
     from gwr_ros.pipeline import Pipeline
@@ -92,12 +110,22 @@ def _open_for_images(stack: ExitStack, model: Path, assignments: Sequence[str], 
     stop.defer()
     stored = stack.enter_context(StoredRecognizer(model, **overrides))
     memory = stack.enter_context(EpisodicMemory(memory_folder(model), **memory_overrides))
+    if not memory.settings.store_pictures:  # A model of format 1 had that switch in its memory alone.
+        stored.recognizer.configure(store_pictures=False)
     stop.unless_stopped(warm_up)
-    return Pipeline(stored.recognizer, memory, **teaching), [stored.autosave, Autosave(memory, memory.save)]
+    return Pipeline(stored.recognizer, memory, posture=posture, **teaching), [
+        stored.autosave,
+        Autosave(memory, memory.save),
+    ]
 
 
-def _report(model: Path, frames: int, before: dict[str, float], after: dict[str, float]) -> None:
-    taught = {name: seconds - before.get(name, 0) for name, seconds in after.items() if seconds > before.get(name, 0)}
+def _report(model: Path, frames: int, lessons: Sequence["Lesson"]) -> None:
+    taught: dict[str, float] = {}
+    for lesson in lessons:
+        name = lesson.label + " (self-taught)" * (lesson.teacher == "self")
+        taught[name] = taught.get(name, 0) + lesson.seconds
     click.echo(f"Learnt {frames} frames into {model}" + (":" if taught else ", without labels."))
     for name, seconds in taught.items():
         click.echo(f"{seconds:8.1f} s  {printable(name)}")
+    if any(lesson.has_pictures for lesson in lessons):
+        click.echo("The model holds small pictures of the people in it; `gwr forget` removes them.")

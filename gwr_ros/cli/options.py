@@ -7,14 +7,21 @@ from typing import Any
 import click
 
 from gwr_ros.errors import InputError
+from gwr_ros.labels import clean_label
 from gwr_ros.settings import Settings
 
 
-def _not_blank(context: click.Context, parameter: click.Parameter, text: str | None) -> str | None:
+def not_blank(context: click.Context, parameter: click.Parameter, text: str | None) -> str | None:
     """An unset shell variable must not turn a lesson into unlabelled learning."""
-    if text is not None and not text.strip():
+    if text is not None and clean_label(text) is None:
         raise click.BadParameter("it is empty")
     return text
+
+
+def _default_model() -> Path:
+    from gwr_ros.storage.model import default_model
+
+    return default_model()
 
 
 SOURCE_HELP = (
@@ -23,10 +30,21 @@ SOURCE_HELP = (
 )
 sources_argument = click.argument("sources", metavar="SOURCE...", nargs=-1, required=True)
 model_option = click.option(
-    "--model", required=True, type=click.Path(file_okay=False, path_type=Path), metavar="DIR", help="The model folder."
+    "--model",
+    default=_default_model,
+    show_default="$ROS_HOME/gwr_ros, as for the nodes",
+    type=click.Path(file_okay=False, path_type=Path),
+    metavar="DIR",
+    help="The model folder.",
 )
 label_option = click.option(
-    "--label", metavar="NAME", callback=_not_blank, help="The action shown throughout, in place of any other label."
+    "--label", metavar="NAME", callback=not_blank, help="The action shown throughout, in place of any other label."
+)
+boxes_option = click.option(
+    "--boxes",
+    type=click.Path(exists=True, path_type=Path),
+    metavar="FILE",
+    help="Person boxes in MOTChallenge's text form, or a folder with such a file for each video.",
 )
 fps_option = click.option("--fps", type=float, help="The rate of image folders and feature files.  [default: 10]")
 topic_option = click.option("--topic", help="The camera to read from a bag that has several.")

@@ -175,6 +175,18 @@ class GammaGWR:
         neurons.weights[erased], neurons.columns[:, erased] = 0, 0
         return True
 
+    def rename(self, label: str, new: str) -> None:
+        """Give a label's neurons another name. If that is known, the two labels become one."""
+        number, other, neurons = self.vocabulary.find(label), self.vocabulary.find(new), self._neurons
+        if number == UNLABELLED:
+            return
+        if other in (UNLABELLED, number):
+            self.vocabulary.rename(number, new)
+            return
+        neurons.votes[:, other] = np.maximum(neurons.votes[:, other], neurons.votes[:, number])
+        neurons.owners[neurons.owners == number] = other
+        self.forget(label)
+
     def state(self) -> State:
         return {
             "settings": np.array(json.dumps(asdict(self.settings))),

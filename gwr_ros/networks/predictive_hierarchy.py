@@ -2,7 +2,7 @@
 
 import json
 import math
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -40,11 +40,21 @@ class PredictiveSettings(Settings):
     sequence_neurons: int = setting(3000, "Neuron budget of the sequence layer", 2, 10**5)
 
 
-class Trace(NamedTuple):
+class LayerInputs(NamedTuple):
     """What G1 and G2 were given for one vector."""
 
     frame: Floats
     sample: Floats
+
+
+@dataclass
+class Stream:
+    """The running state of one sequence."""
+
+    context: GammaContext | None = None
+    gain: float = 1.0
+    residual: float = 0.0
+    distances: Floats = field(default_factory=lambda: np.zeros(0, np.float32))
 
 
 class PredictiveHierarchy:
@@ -66,27 +76,34 @@ class PredictiveHierarchy:
         return self.dictionary.dimension
 
     @property
+    def context(self) -> GammaContext:
+        if self.stream.context is None or self.stream.context.samples.shape[2] != len(self._origin):
+            settings = GwrSettings(depth=self.settings.depth, beta=self.settings.beta)
+            self.stream.context = GammaContext(settings, len(self._origin))
+        return self.stream.context
+
+    @property
     def layer_sizes(self) -> dict[str, int]:
         return {"g1": len(self.dictionary), "g2": len(self.sequences)}
 
     @property
     def prediction_error(self) -> float:
         """Eq. 5 for the last sample, before it was learnt."""
-        return _error(self._distances)
+        return _error(self.stream.distances)
 
     @property
     def reconstruction(self) -> Array | None:
         """Eq. 4: the last sample and its K contexts as G2's winner holds them, in the input's units."""
         if not np.isfinite(self.prediction_error):
             return None
-        winner = self.sequences.weights[self._distances.argmin(), :-1]
+        winner = self.sequences.weights[self.stream.distances.argmin(), :-1]
         mean = winner.mean(axis=0)
-        return np.asarray(self._origin + mean / _POSTURE_SHARE + (winner - mean) / self._gain)
+        return np.asarray(self._origin + mean / _POSTURE_SHARE + (winner - mean) / self.stream.gain)
 
     @property
     def moving(self) -> bool:
         """Whether the features have moved lately, or are such that G1 could not show it."""
-        return self._gain < _USUAL_MOVEMENT / (1.5 * _STILLNESS) or self._foreignness > 0.5
+        return self.stream.gain < _USUAL_MOVEMENT / (1.5 * _STILLNESS) or self._foreignness > 0.5
 
     @property
     def strangeness(self) -> float:
@@ -97,7 +114,7 @@ class PredictiveHierarchy:
     def label_errors(self) -> Floats:
         """The last sample's prediction error by the best neuron of each label in `sequences.vocabulary`."""
         least = np.full(len(self.sequences.vocabulary.names) + 1, np.inf, np.float32)
-        np.minimum.at(least, self.sequences.owners[: len(self._distances)], self._distances)
+        np.minimum.at(least, self.sequences.owners[: len(self.stream.distances)], self.stream.distances)
         return np.sqrt(least[:-1])
 
     def learn_one(self, x: ArrayLike, label: str | None = None) -> None:
@@ -110,9 +127,9 @@ class PredictiveHierarchy:
             as_rows(x, None, single=True)
             return None
         self.perceive(x, learn=False)
-        return self.sequences.vocabulary.name(self._nearest_label(self._distances))
+        return self.sequences.vocabulary.name(self._nearest_label(self.stream.distances))
 
-    def perceive(self, x: ArrayLike, learn: bool) -> Trace:
+    def perceive(self, x: ArrayLike, learn: bool) -> LayerInputs:
         """The first half of a step: pass a vector up through G1, which may learn it, and match G2."""
         vector = as_rows(x, self.dimension, single=True, dtype=np.float64)[0]
         if self.dimension is None:
@@ -128,9 +145,9 @@ class PredictiveHierarchy:
             self.dictionary.growth_distance = self._dictionary_tolerance.threshold**2
             self.dictionary.learn_samples(frame, None, distances)
             self._dictionary_tolerance.observe(_error(distances))
-        return Trace(frame, self._ascend(frame))
+        return LayerInputs(frame, self._ascend(frame))
 
-    def learn(self, trace: Trace, label: str | None) -> None:
+    def learn(self, trace: LayerInputs, label: str | None) -> None:
         """The second half, which may also come later: G2 learns, and its mistakes are fed back to G1."""
         # The smaller budget decides whether another label fits.
         min(self.dictionary, self.sequences, key=lambda layer: layer.settings.max_neurons).vocabulary.add(label)
@@ -152,9 +169,7 @@ class PredictiveHierarchy:
         tolerance.observe(error)
 
     def reset_context(self) -> None:
-        self.context.reset()
-        self._gain, self._residual = 1.0, 0.0
-        self._distances: Floats = np.zeros(0, np.float32)
+        self.stream = Stream()
 
     def forget(self, label: str) -> bool:
         number = self.sequences.vocabulary.find(label)
@@ -164,8 +179,17 @@ class PredictiveHierarchy:
         self.sequences.forget(label)
         self._features.forget(number)
         self._weigh()
-        self._distances = np.zeros(0, np.float32)
+        self.stream.distances = np.zeros(0, np.float32)
         return True
+
+    def rename(self, label: str, new: str) -> None:
+        """Give a label another name. If that is known, the two labels become one."""
+        number = self.sequences.vocabulary.find(label)
+        self.dictionary.rename(label, new)
+        self.sequences.rename(label, new)
+        if number not in (UNLABELLED, self.sequences.vocabulary.find(new)):
+            self._features.forget(number)
+            self._weigh()
 
     def state(self) -> State:
         return {
@@ -195,7 +219,9 @@ class PredictiveHierarchy:
 
     @property
     def _foreignness(self) -> float:
-        return math.sqrt(self._residual) / max(_FAMILIAR_RESIDUAL, _NOISE_MARGIN * self._dictionary_tolerance.usual)
+        return math.sqrt(self.stream.residual) / max(
+            _FAMILIAR_RESIDUAL, _NOISE_MARGIN * self._dictionary_tolerance.usual
+        )
 
     def _build(self, first: Array | None) -> None:
         """Size the layers for the first sample. Later ones are taken relative to it, to lose no digits in float32."""
@@ -210,7 +236,6 @@ class PredictiveHierarchy:
             dimension=dimension, depth=0, max_neurons=settings.dictionary_neurons, grow_on_error=False
         )
         self.sequences, self._origin = sequences, origin
-        self.context = GammaContext(GwrSettings(depth=settings.depth, beta=settings.beta), len(origin))
         self._features = FeatureWeights(len(origin))
 
     def _weigh(self) -> None:
@@ -220,16 +245,18 @@ class PredictiveHierarchy:
     def _ascend(self, frame: Floats) -> Floats:
         """Pass a frame up through G1, and match G2. Returns G2's sample."""
         recoded = self._recode(frame)
-        self._residual += 0.2 * (float((recoded - frame).ravel() ** 2 @ self._features.weights) - self._residual)
+        self.stream.residual += 0.2 * (
+            float((recoded - frame).ravel() ** 2 @ self._features.weights) - self.stream.residual
+        )
         window = self.context.push(recoded)
         posture, variance = window[0].mean(axis=0), window[0].var(axis=0)
-        self._gain = _USUAL_MOVEMENT / (float(np.sqrt(variance @ self._features.weights)) + _STILLNESS)
+        self.stream.gain = _USUAL_MOVEMENT / (float(np.sqrt(variance @ self._features.weights)) + _STILLNESS)
         rows = np.vstack(
-            [self._gain * (window[0] - posture) + _POSTURE_SHARE * posture, self._gain * np.sqrt(variance)]
+            [self.stream.gain * (window[0] - posture) + _POSTURE_SHARE * posture, self.stream.gain * np.sqrt(variance)]
         )
         sample: Floats = rows[None]
         self.context.advance()
-        self._distances = self.sequences.distances(sample)[0]
+        self.stream.distances = self.sequences.distances(sample)[0]
         return sample
 
     def _recode(self, frame: Floats) -> Array:

@@ -94,6 +94,18 @@ class StreamingLda:
             del self._residuals[: solution.lessons]
             self._aim(slice(None))
 
+    def inherit(self, state: State, numbers: dict[int, int]) -> None:
+        """Take in another's scatter, and its labels under new numbers."""
+        for old, label in numbers.items():
+            if label == len(self._labels["means"]):
+                self._labels = {name: np.insert(rows, label, 0, axis=0) for name, rows in self._labels.items()}
+            mean, facings = self._labels["means"][label], self._labels["facings"][label]
+            facings += state["facings"][old]
+            mean += (state["means"][old] - mean) * (state["facings"][old].sum() / facings.sum())
+        self._scatter, self._count = self._scatter + state["scatter"], self._count + int(state["count"])
+        self._factors = []
+        self._aim(slice(None))
+
     def forget(self, label: int) -> None:
         for rows in self._labels.values():
             rows[label] = 0

@@ -53,6 +53,10 @@ class Vocabulary:
         numbers = {text: self.add(text) for text in distinct}
         return np.fromiter(map(numbers.__getitem__, texts), np.int64, len(texts))
 
+    def rename(self, number: int, label: str) -> None:
+        self.remove(number)
+        self._numbers[label_key(label)], self.names[number] = number, label
+
     def remove(self, number: int) -> None:
         del self._numbers[label_key(self.names[number])]
         self.names[number] = ""

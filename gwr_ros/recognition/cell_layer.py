@@ -4,8 +4,9 @@ import numpy as np
 
 from gwr_ros.arrays import Floats
 from gwr_ros.kernel import kernel
+from gwr_ros.networks.gamma_context import GammaContext
 from gwr_ros.recognition.layer import Layer
-from gwr_ros.vision.cells import GRID
+from gwr_ros.vision.descriptors.cells import GRID
 
 _GROWTH = 0.15
 _WINNERS = 24
@@ -17,13 +18,13 @@ _QUIET = 0.05
 class CellLayer(Layer):
     """Passes on its winners' weights rather than their numbers, so the layers above stay valid while it grows."""
 
-    def __init__(self, channels: int, budget: int, frozen: bool = False) -> None:
-        super().__init__(channels, GRID * GRID, budget, _GROWTH, frozen)
+    def __init__(self, channels: int, budget: int) -> None:
+        super().__init__(channels, GRID * GRID, budget, _GROWTH)
 
-    def encode(self, cells: Floats, learn: bool) -> Floats:
+    def encode(self, context: GammaContext, cells: Floats, learn: bool) -> Floats:
         """The cells as this layer's neurons can express them."""
         flat = np.ascontiguousarray(cells).reshape(GRID * GRID, -1)
-        samples = self._sample(flat, _QUIET)
+        samples = self._sample(context, flat, _QUIET)
         if learn and len(self.network) < self.network.settings.max_neurons // 2:
             self.network.learn_samples(samples)
         rebuilt = np.zeros_like(flat)

@@ -7,8 +7,7 @@ import numpy as np
 from gwr_ros.arrays import Array
 from gwr_ros.kernel import inlined, kernel
 from gwr_ros.networks.streaming_lda import LESSONS, SCORE, SPREAD, TURNED, TURNING, UNLIKENESS
-from gwr_ros.recognition.ablations import VOICES
-from gwr_ros.recognition.contract import Verdict
+from gwr_ros.recognition.contract import Judgement
 from gwr_ros.recognition.effective_samples import crowding
 from gwr_ros.recognition.recent import POSE, STS, Recent
 
@@ -24,12 +23,12 @@ _SHARPNESS, _HALF_SHARP_LESSONS = 85.0, 400
 """Scores become log odds by a factor that grows with all that was taught."""
 
 
-def weigh(reading: Array, recent: Recent, variety: Array, ablation: str | None) -> Verdict:
+def weigh(reading: Array, recent: Recent, variety: Array) -> Judgement:
     lessons = reading[LESSONS]
-    if not lessons.any():
-        return Verdict(np.zeros(len(lessons)), 1.0)
+    if not variety[: len(lessons)].any():
+        return Judgement(np.zeros(len(lessons)), 1.0)
     distances, variety = recent.distances(len(lessons)), variety[: len(lessons)]
-    weights = _WEIGHTS if ablation not in VOICES else _WEIGHTS * VOICES[ablation]
+    weights = _WEIGHTS
     costs = weights[1:] @ distances + weights[0] * reading[TURNING]
     scores = _scores(weights[0] * reading[SCORE], costs, variety, crowding(variety))
     best, total = int(scores.argmax()), lessons.sum()
@@ -39,7 +38,7 @@ def weigh(reading: Array, recent: Recent, variety: Array, ablation: str | None) 
     leads[best] = np.inf
     novelty = _novelty(distances[:, best].tolist(), reading[:, best].tolist(), float(leads.min()), int(variety[best]))
     posture_odds = (float(distances[POSE, best]) / _SAME_POSTURE) ** 4
-    return Verdict(odds / odds.sum(), novelty if recent.has_seen(best) else 1.0, posture_odds / (1 + posture_odds))
+    return Judgement(odds / odds.sum(), novelty if recent.has_seen(best) else 1.0, posture_odds / (1 + posture_odds))
 
 
 @kernel

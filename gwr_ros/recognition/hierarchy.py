@@ -1,17 +1,20 @@
 """The default hierarchy: G1 and G2 in a pose and a motion pathway, STS above both, and a linear read-out."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 
 from gwr_ros.arrays import Array, Floats, State, nest, unnest
+from gwr_ros.fingerprint import fingerprint
+from gwr_ros.labels import MAX_LABELS
+from gwr_ros.networks.gamma_context import GammaContext
 from gwr_ros.networks.streaming_lda import StreamingLda
-from gwr_ros.networks.vocabulary import Vocabulary
+from gwr_ros.networks.vocabulary import UNLABELLED, Vocabulary
 from gwr_ros.recognition.cell_layer import CellLayer
-from gwr_ros.recognition.contract import Hierarchy, Verdict
-from gwr_ros.recognition.effective_samples import TAKE_GAP, EffectiveSamples
+from gwr_ros.recognition.contract import Hierarchy, Judgement
+from gwr_ros.recognition.effective_samples import EffectiveSamples
 from gwr_ros.recognition.evidence import weigh
 from gwr_ros.recognition.labelled_layer import LabelledLayer
 from gwr_ros.recognition.layer import Layer
@@ -19,14 +22,15 @@ from gwr_ros.recognition.part_layer import PART, PartLayer
 from gwr_ros.recognition.recent import MOTION, POSE, STS, Recent
 from gwr_ros.recognition.settings import RecognizerSettings
 from gwr_ros.recognition.sts_layer import StsLayer
-from gwr_ros.vision.cells import GRID, MOTION_MIRROR, POSE_MIRROR
-from gwr_ros.vision.percept import Percept
+from gwr_ros.teaching.heritage import Heritage
+from gwr_ros.teaching.lesson import Lesson
+from gwr_ros.teaching.recording import Recording
+from gwr_ros.vision.descriptors.cells import GRID, MOTION_MIRROR, POSE_CHANNELS, POSE_MIRROR
+from gwr_ros.vision.percept import MOTION_CROP, Percept
 
 _MIRRORS = {"pose": POSE_MIRROR, "motion": MOTION_MIRROR}
 _PART_GROWTH = {"pose": 0.07, "motion": 0.14}
 _VOICES = {"pose": POSE, "motion": MOTION}
-_UNLABELLED_STRIDE = 5
-"""Most of a robot's life is unlabelled, and each neuron that changes has to be written to its disk."""
 _BANDS = ("upper", "lower")
 
 
@@ -37,38 +41,46 @@ class Trace:
     samples: list[Floats]
     """For each G2 layer, then for STS."""
     halves: Floats
-    serial: int
+    moving: bool
+    cells: list[Floats]
 
 
-class RobotHierarchy(Hierarchy[Percept]):
-    def __init__(self, settings: RecognizerSettings, ablation: str | None = None) -> None:
-        self._ablation = ablation
-        self._cells = {
-            pathway: CellLayer(len(mirror), settings.g1_neurons, ablation == "g1_frozen")
-            for pathway, mirror in _MIRRORS.items()
-        }
+@dataclass
+class Context:
+    layers: dict[Layer, GammaContext]
+    recent: Recent
+
+
+class RobotHierarchy(Hierarchy):
+    def __init__(self, settings: RecognizerSettings) -> None:
         self._parts = {
-            (pathway, band): PartLayer(
-                mirror, band == "upper", settings.g2_neurons // 2, _PART_GROWTH[pathway], ablation == "g2_frozen"
-            )
+            (pathway, band): PartLayer(mirror, band == "upper", settings.g2_neurons // 2, _PART_GROWTH[pathway])
             for pathway, mirror in _MIRRORS.items()
             for band in _BANDS
         }
+        self._cells = {pathway: CellLayer(len(mirror), settings.g1_neurons) for pathway, mirror in _MIRRORS.items()}
         side_width = len(_BANDS) * (PART // 2) ** 2 * sum(map(len, _MIRRORS.values()))
-        self._sts = StsLayer(side_width, settings.sts_neurons, ablation == "sts_frozen")
-        self._labelled: list[LabelledLayer] = [*self._parts.values(), self._sts]
-        self._smallest = min(self._labelled, key=lambda layer: layer.network.settings.max_neurons)
-        self._layers: dict[str, Layer] = {
-            **{f"g1_{pathway}": layer for pathway, layer in self._cells.items()},
+        self._sts = StsLayer(side_width, settings.sts_neurons)
+        self._labelled: dict[str, LabelledLayer] = {
             **{f"g2_{pathway}/{band}": layer for (pathway, band), layer in self._parts.items()},
             "sts": self._sts,
         }
+        self._layers: dict[str, Layer] = {f"g1_{pathway}": layer for pathway, layer in self._cells.items()}
+        self._layers |= self._labelled
         mirror = _mirror_of_cells()
+        self._width = len(mirror)
         self._readout = StreamingLda(mirror)
-        self._recent = Recent(len(mirror))
         self._variety = EffectiveSamples()
-        self._frames = self._serial = 0
         self._latest: tuple[Trace, list[Floats]] | None = None
+
+    @property
+    def fingerprint(self) -> str:
+        parts = (RobotHierarchy, CellLayer, PartLayer, StsLayer, Layer, StreamingLda, Recent)
+        return fingerprint(self.budgets, modules=tuple(part.__module__ for part in parts))
+
+    @property
+    def max_labels(self) -> int:
+        return min(MAX_LABELS, *(layer.network.settings.max_neurons for layer in self._labelled.values()))
 
     @property
     def vocabulary(self) -> Vocabulary:
@@ -86,67 +98,74 @@ class RobotHierarchy(Hierarchy[Percept]):
     def stale(self) -> bool:
         return self._readout.stale
 
-    def perceive(self, percept: Percept, learn: bool) -> Trace:
-        cells = {
-            "pose": self._encode("pose", percept.pose_cells, learn),
-            "motion": self._encode("motion", percept.motion_cells, learn),
-        }
+    def new_context(self) -> Context:
+        return Context({layer: layer.new_context() for layer in self._layers.values()}, Recent(self._width))
+
+    def perceive(self, context: Context, observation: Percept, learn: bool) -> Trace:
+        assert observation.cells is not None
+        view, recent = observation.cells[MOTION_CROP], context.recent
+        cells = {"pose": view[..., :POSE_CHANNELS], "motion": view[..., POSE_CHANNELS:]}
         labels, samples, distances, pooled = len(self.vocabulary.names), [], [], []
         for (pathway, _), layer in self._parts.items():
-            samples.append(layer.sample(cells[pathway]))
+            samples.append(layer.sample(context.layers[layer], cells[pathway]))
             distances.append(layer.distances(samples[-1]))
-            pooled.append(layer.pool(samples[-1], None if self._ablation == "g2_bypassed" else distances[-1]))
-            self._recent.gather(_VOICES[pathway], distances[-1], layer.network.owners, labels)
-        samples.append(self._sts.sample(np.concatenate(pooled, axis=1)))
+            pooled.append(layer.pool(samples[-1], distances[-1]))
+            recent.gather(_VOICES[pathway], distances[-1], layer.network.owners, labels)
+        samples.append(self._sts.sample(context.layers[self._sts], np.concatenate(pooled, axis=1)))
         distances.append(self._sts.distances(samples[-1]))
-        self._recent.gather(STS, distances[-1], self._sts.network.owners, labels)
-        # A label that is being taught has few neurons yet, and must not seem to give way to another.
-        self._recent.add(
-            np.concatenate(list(cells.values()), axis=None), labels, not self._variety.is_open(self._serial)
-        )
-        self._frames += 1
-        self._serial += 1
-        trace = Trace(samples, self._readout.fold(self._recent.pattern), self._serial)
+        recent.gather(STS, distances[-1], self._sts.network.owners, labels)
+        recent.add(np.concatenate(list(cells.values()), axis=None), labels, True)
+        trace = Trace(samples, self._readout.fold(recent.pattern), observation.moving, list(cells.values()))
         self._latest = trace, distances
         return trace
 
-    def learn(self, trace: Trace, label: str | None) -> None:
-        if label is None and self._frames % _UNLABELLED_STRIDE != 1:
+    def acting(self, recording: Recording, posture: bool) -> Array:
+        return np.asarray(recording.moving | posture)
+
+    def learn(self, trace: Trace, lesson: Lesson | None) -> None:
+        if lesson is None or not lesson.label or not (trace.moving or lesson.posture):
             return
-        # Every layer numbers the labels alike; the smallest has to refuse one too many before any other takes it.
-        number = self._smallest.network.vocabulary.add(label)
+        layers = self._labelled.values()
         if self._latest is not None and self._latest[0] is trace:
             distances = self._latest[1]
         else:
-            distances = [layer.distances(one) for layer, one in zip(self._labelled, trace.samples, strict=True)]
+            distances = [layer.distances(one) for layer, one in zip(layers, trace.samples, strict=True)]
         self._latest = None
-        for layer, samples, gaps in zip(self._labelled, trace.samples, distances, strict=True):
-            if label is not None or layer.is_surprised(gaps):
-                layer.learn(samples, gaps, label)
-        if label is not None:
-            self._readout.learn(trace.halves, number)
-            self._variety.count(number, trace.serial)
+        for layer, samples, gaps in zip(layers, trace.samples, distances, strict=True):
+            layer.learn(samples, gaps, lesson.label)
+        for cell_layer, cells in zip(self._cells.values(), trace.cells, strict=True):
+            cell_layer.encode(cell_layer.new_context(), cells, True)
+        number = self.vocabulary.find(lesson.label)
+        self._readout.learn(trace.halves, number)
+        self._variety.count(number, lesson.id)
 
-    def judge(self) -> Verdict:
-        reading = self._readout.read(self._readout.fold(self._recent.pattern))
-        return weigh(reading, self._recent, self._variety.frames, self._ablation)
+    def judge(self, context: Context, without: str | None = None) -> Judgement:
+        reading = self._readout.read(self._readout.fold(context.recent.pattern))
+        variety = self._variety.frames.copy()
+        variety[self.vocabulary.find(without)] *= without is None
+        return weigh(reading, context.recent, variety)
 
     def consolidate(self) -> Callable[[], None]:
         return partial(self._readout.adopt, self._readout.solve())
 
-    def reset_context(self) -> None:
-        for layer in self._layers.values():
-            layer.context.reset()
-        self._recent.reset()
-        self._frames = 0
-        self._serial += TAKE_GAP
+    def inherit(self, heritage: Heritage, labels: Mapping[str, str]) -> None:
+        numbers = {heritage.lesson_ids.index(lesson_id): label for lesson_id, label in labels.items()}
+        for name, layer in self._labelled.items():
+            for old, label in numbers.items():
+                neurons = heritage.state[f"{name}/weights"][heritage.state[f"{name}/owners"] == old]
+                layer.adopt(neurons.reshape(len(neurons), 2, -1), label)
+        renumbered = {old: self.vocabulary.find(label) for old, label in numbers.items()}
+        self._readout.inherit(unnest("readout", heritage.state), renumbered)
+        for old, number in renumbered.items():
+            self._variety.frames[number] += heritage.state["variety"][old]
+        self._latest = None
 
     def forget(self, label: str) -> None:
-        number = self.vocabulary.find(label)
+        if (number := self.vocabulary.find(label)) == UNLABELLED:
+            return
         self._readout.forget(number)
-        self._recent.forget(number)
         self._variety.frames[number] = 0
-        for layer in self._labelled:
+        for layer in self._labelled.values():
             layer.forget(label)
         self._latest = None
 
@@ -161,11 +180,6 @@ class RobotHierarchy(Hierarchy[Percept]):
         self._readout.restore(unnest("readout", state))
         for name, layer in self._layers.items():
             layer.restore(unnest(name, state))
-
-    def _encode(self, pathway: str, cells: Floats | None, learn: bool) -> Floats:
-        if cells is None or self._ablation == f"no_{pathway}":
-            return np.zeros((GRID, GRID, len(_MIRRORS[pathway])), np.float32)
-        return cells if self._ablation in ("g1_bypassed", "all_bypassed") else self._cells[pathway].encode(cells, learn)
 
 
 def _by_layer(counts: dict[str, int]) -> dict[str, int]:

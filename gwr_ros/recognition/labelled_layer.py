@@ -8,17 +8,19 @@ from gwr_ros.recognition.layer import Layer
 
 
 class LabelledLayer(Layer):
-    def __init__(self, dimension: int, positions: int, budget: int, growth: float, frozen: bool, **rules: Any) -> None:
+    def __init__(self, dimension: int, positions: int, budget: int, growth: float, **rules: Any) -> None:
         # At a rate of 1 the firing counter alone slows a neuron down, so that it is about the mean of its samples.
-        super().__init__(dimension, positions, budget, growth, frozen, epsilon_best=1.0, **rules)
+        super().__init__(dimension, positions, budget, growth, epsilon_best=1.0, **rules)
         self._weights = ByteWeights(self.network)
 
     def distances(self, samples: Floats) -> Floats:
         return self._weights.distances(samples)
 
-    def is_surprised(self, distances: Floats) -> bool:
-        """Whether a sample is so far from every neuron that it is worth learning without a label."""
-        return not distances.size or bool(distances.min(axis=1).max() > 2 * self.network.growth_distance)
+    def adopt(self, neurons: Floats, label: str) -> None:
+        """Add neurons as they are."""
+        usual, self.network.growth_distance = self.network.growth_distance, -1
+        self._weights.update(self.network.learn_samples(neurons, label))
+        self.network.growth_distance = usual
 
     def learn(self, samples: Floats, distances: Floats, label: str | None) -> None:
         self._weights.update(self.network.learn_samples(samples, label, distances))

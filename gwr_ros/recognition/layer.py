@@ -16,7 +16,7 @@ _BETA = 0.5
 class Layer:
     """A Gamma-GWR with one context descriptor at each of its positions. Samples have a length of about 1."""
 
-    def __init__(self, dimension: int, positions: int, budget: int, growth: float, frozen: bool, **rules: Any) -> None:
+    def __init__(self, dimension: int, positions: int, budget: int, growth: float, **rules: Any) -> None:
         self.network = GammaGWR(
             dimension=dimension,
             alphas=(1, 1),
@@ -26,9 +26,10 @@ class Layer:
             activation_threshold=math.exp(-growth),
             **rules,
         )
-        self.context = GammaContext(self.network.settings, dimension, positions)
-        if frozen:
-            self._freeze_at_random()
+        self._shape = dimension, positions
+
+    def new_context(self) -> GammaContext:
+        return GammaContext(self.network.settings, *self._shape)
 
     def state(self) -> State:
         return self.network.state()
@@ -36,18 +37,11 @@ class Layer:
     def restore(self, state: State) -> None:
         self.network = GammaGWR.from_state(state, max_neurons=self.network.settings.max_neurons)
 
-    def _sample(self, inputs: Floats, quiet: float) -> Floats:
+    def _sample(self, context: GammaContext, inputs: Floats, quiet: float) -> Floats:
         """Each position's input, with its context; then the context moves on."""
-        samples = _normalised(self.context.push(inputs), quiet)
-        self.context.advance()
+        samples = _normalised(context.push(inputs), quiet)
+        context.advance()
         return samples
-
-    def _freeze_at_random(self) -> None:
-        shape = (self.network.settings.max_neurons, *self.context.samples.shape[1:])
-        self.network.growth_distance = 0
-        self.network.learn_samples(_normalised(np.random.default_rng(0).random(shape, np.float32), 0.0))
-        rules = {"epsilon_best": 0.0, "recycle": False, "grow_on_error": False}
-        self.network = GammaGWR.from_state(self.network.state(), **rules)
 
 
 @kernel

@@ -1,56 +1,60 @@
-"""Teaching, windows and results: what every recognizer does around its hierarchy."""
+"""What every recognizer does with a stream: it follows each track, teaches one, and gives results and events."""
 
+import itertools
+import json
 from collections import deque
-from dataclasses import dataclass
-from typing import Generic
+from collections.abc import Callable, Sequence
+from dataclasses import asdict
+from typing import Any
 
 import numpy as np
 
-from gwr_ros.arrays import State, nest, unnest
+from gwr_ros.arrays import State
 from gwr_ros.errors import InputError
-from gwr_ros.fair_lock import FairLock
-from gwr_ros.frames import FRAME_PERIOD, WINDOW_FRAMES
-from gwr_ros.labels import clean_label, label_key
-from gwr_ros.recognition.contract import Hierarchy, Seen
-from gwr_ros.recognition.lessons import History, LabelGuard, Recalled
-from gwr_ros.recognition.results import Hypothesis, Result, WindowState
+from gwr_ros.frames import WINDOW_FRAMES
+from gwr_ros.labels import clean_label
+from gwr_ros.recognition.contract import Hierarchy, Observation
+from gwr_ros.recognition.results import Event, Result
+from gwr_ros.recognition.settings import ResultSettings
+from gwr_ros.recognition.track_state import TrackState, rank
+from gwr_ros.teaching.contract import Codec
+from gwr_ros.teaching.learner import FROZEN, Learner
+from gwr_ros.teaching.lesson import Lesson
+from gwr_ros.teaching.teacher import Cast, Sighted
 
-MAX_HYPOTHESES = 10
-_ACTING_FRAMES = 3
-"""Frames of a window in which the actor must move for it not to be idle."""
-
-
-@dataclass
-class _Taught:
-    frames: int = 0
-    still_frames: int = 0
-
-    @property
-    def is_posture(self) -> bool:
-        """A rest within a wave's lesson must not make standing still a wave."""
-        return 2 * self.still_frames > self.frames
+LIVE_SETTINGS = ("freeze", "novelty_threshold", "picture_days", "store_pictures", "watching")
+_RECENT_EVENTS = 1000
 
 
-class OnlineRecognizer(Generic[Seen]):
-    """`teach_span`, `consolidate`, `forget` and `state` may run on one other thread than the frames."""
+class OnlineRecognizer(Learner[Hierarchy]):
+    settings: ResultSettings
 
-    def __init__(self, hierarchy: Hierarchy[Seen], stride: int, novelty_threshold: float, deferred: bool) -> None:
-        self.hierarchy = hierarchy
+    def __init__(self, build: Callable[[], Hierarchy], codec: Codec, deferred: bool) -> None:
+        super().__init__(build, codec, deferred)
         self.taught: str | None = None
-        """The label that the latest frame taught."""
-        self.lessons = 0
-        """Rises whenever something is taught or forgotten."""
-        self._stride, self._novelty_threshold, self._deferred = stride, novelty_threshold, deferred
-        self._lock = FairLock()
-        self._history = History()
-        self._amounts: dict[str, _Taught] = {}
-        self._start_stream()
+        """The label that the latest frame taught, to `taught_track`."""
+        self.taught_track: int | None = None
+        self.result: Result | None = None
+        """The main actor's, in the latest window of this stream."""
+        self.actors: tuple[Result, ...] = ()
+        """Each track's result in that window, the main actor first."""
+        self.keeps_history = True
+        """Whether frames that are only recognised can be taught afterwards."""
+        self._tracks: dict[int, TrackState] = {}
+        self._generation = self._networks.generation
+        self._stamps: deque[float] = deque(maxlen=WINDOW_FRAMES)
+        self._frames = 0
+        self._latest: list[Result] = []
+        self._event_ids = itertools.count(1)
+        self._events: dict[int, Event] = {}
+        self._news: deque[Event] = deque(maxlen=_RECENT_EVENTS)
+        self._postures: tuple[int, set[str]] = (-1, set())
 
     @property
-    def labels(self) -> dict[str, float]:
-        """Each label as first spelt, with the seconds taught of it."""
+    def events(self) -> list[Event]:
+        """The latest thousand, oldest first. One that still lasts has no `end`."""
         with self._lock:
-            return {name: round(amount.frames * FRAME_PERIOD, 1) for name, amount in self._amounts.items()}
+            return list(self._events.values())
 
     @property
     def layer_sizes(self) -> dict[str, int]:
@@ -60,126 +64,129 @@ class OnlineRecognizer(Generic[Seen]):
     def layer_budgets(self) -> dict[str, int]:
         return self.hierarchy.budgets
 
-    @property
-    def consolidation_due(self) -> bool:
-        return self.hierarchy.stale
+    def take_events(self) -> list[Event]:
+        """Each event that began, and each that ended, since the last call."""
+        return [self._news.popleft() for _ in range(len(self._news))]
 
-    def step_percept(self, percept: Seen, label: str | None = None, learn: bool = True) -> Result | None:
-        """Take in one frame. Returns the result of the window that it ends, if it ends one."""
-        label = clean_label(label)
-        with self._lock:
-            if percept.restart:
-                self._start_stream()
-            self._take_in(percept, label if learn else None, learn)
-            windows = self._frames - WINDOW_FRAMES
-            result = self._result(percept) if windows >= 0 and windows % self._stride == 0 else None
-        if learn and not self._deferred and self.consolidation_due:
-            self.consolidate()
-        return result
-
-    def teach_span(self, label: str, start: float, end: float) -> int:
-        """Teach the recent frames with stamps from `start` to `end`. Returns how many that were not yet so taught."""
-        name = clean_label(label)
-        if name is None:
-            raise InputError("a span needs a label")
-        if not start <= end:
-            raise InputError(f"a span cannot end ({end}) before it starts ({start})")
-        with self._lock:
-            frames = [frame for frame in self._history.between(start, end) if frame.taught != label_key(name)]
-        for frame in frames:
-            with self._lock:
-                self._teach(frame, name)
-        if not self._deferred and self.consolidation_due:
-            self.consolidate()
-        return len(frames)
-
-    def consolidate(self) -> None:
-        """Do the hierarchy's slow work, holding up no frame."""
-        adopt = self.hierarchy.consolidate()
-        with self._lock:
-            adopt()
-
-    def forget(self, label: str) -> bool:
-        """Remove a label with the neurons that carry it. False if it is not known."""
-        with self._lock:
-            name = self._spelling(label)
-            if name is None:
-                return False
-            self.hierarchy.forget(name)
-            del self._amounts[name]
-            for frame in self._history.between(-np.inf, np.inf):
-                frame.taught = None if frame.taught == label_key(name) else frame.taught
-            self.lessons += 1
-            return True
+    def configure(self, **changes: Any) -> None:
+        """Change those settings that may change while frames arrive."""
+        for name in changes.keys() - LIVE_SETTINGS:
+            raise InputError(f"{name} cannot be changed on a running recognizer")
+        with self._editing():
+            self.settings = self.settings.overridden(changes)
+            if self.settings.freeze:
+                self._teacher.end(FROZEN)
 
     def reset_context(self) -> None:
-        """Take the next frame as the first of a stream."""
+        """End the stream, with its lesson and its events. The next frame is the first of another."""
         with self._lock:
             self._start_stream()
+        self._catch_up()
 
-    def state(self) -> State:
-        """A copy of all that was learnt. The stream in progress is no part of it."""
+    def lessons_state(self) -> State:
+        return {"settings": np.array(json.dumps(asdict(self.settings))), **super().lessons_state()}
+
+    def _advance(
+        self,
+        stamp: float,
+        restart: bool,
+        observations: Sequence[Observation],
+        label: str | None,
+        learn: bool,
+        source: str,
+        posture: bool,
+    ) -> Result | None:
+        """Take in one frame. Returns the main actor's result for the window that it ends, if it ends one."""
+        label = clean_label(label)
         with self._lock:
-            amounts = [(amount.frames, amount.still_frames) for amount in self._amounts.values()]
-            return {
-                "labels": np.array(list(self._amounts), np.str_),
-                "frames_taught": np.array(amounts, np.int64).reshape(-1, 2),
-                **nest("hierarchy", self.hierarchy.state()),
-            }
-
-    def _restore(self, state: State) -> None:
-        amounts = zip(state["labels"].tolist(), state["frames_taught"].tolist(), strict=True)
-        self._amounts = {name: _Taught(*counts) for name, counts in amounts}
-        self.hierarchy.restore(unnest("hierarchy", state))
+            if restart:
+                self._start_stream()
+            self._stamps.append(stamp)
+            self._frames += 1
+            learning = learn and not self.settings.freeze
+            tracks = self._follow(observations)
+            traces = [track.perceive(one, learning) for track, one in zip(tracks, observations, strict=True)]
+            self._latest = [self._conclude(track, one) for track, one in zip(tracks, observations, strict=True)]
+            self.taught = self.taught_track = None
+            cast = self._cast(observations, traces) if self.keeps_history or learning else []
+            self._teacher.history.add(stamp, source, {one.track: one.sample for one in cast if one.sample})
+            if learning:
+                self._teach(stamp, source, cast, label, posture)
+            elif learn or self._teacher.request or not self.keeps_history:
+                self._teacher.end(FROZEN if learn else "learning is off")
+            else:
+                self._teacher.step(stamp, source, cast, None, posture)
+            windows = self._frames - WINDOW_FRAMES
+            result = self._publish() if windows >= 0 and windows % self.settings.stride == 0 else None
+        self._catch_up()
+        return result
 
     def _start_stream(self) -> None:
-        self.hierarchy.reset_context()
-        self._guard = LabelGuard()
-        self._stamps: deque[float] = deque(maxlen=WINDOW_FRAMES)
-        self._moving: deque[bool] = deque(maxlen=WINDOW_FRAMES)
-        self._frames = 0
+        self._teacher.restart()
+        self._follow(())
+        self._stamps.clear()
+        self._frames, self.result, self.actors = 0, None, ()
 
-    def _take_in(self, percept: Seen, label: str | None, learn: bool) -> None:
-        if percept.fresh:
-            self.hierarchy.reset_context()
-            self._moving.clear()
-        self._history.advance(percept.stamp)
-        self._stamps.append(percept.stamp)
-        self._moving.append(percept.moving)
-        self._frames += 1
-        self.taught, frame = None, None
-        if percept.attended:
-            frame = Recalled(percept.stamp, self.hierarchy.perceive(percept, learn), percept.moving)
-            self._history.add(frame)
-        admitted = self._guard.admit(label, frame)
-        if label is not None and admitted:
-            for lesson in admitted:
-                self.taught = self._teach(lesson, label)
-        elif learn and frame is not None and frame.moving:
-            self.hierarchy.learn(frame.trace, None)
+    def _follow(self, observations: Sequence[Observation]) -> list[TrackState]:
+        """The state of each observed track. All other tracks have ended."""
+        before = self._tracks
+        self._tracks = {
+            one.track: before.pop(one.track) if one.track in before else TrackState(self.hierarchy, self._event_ids)
+            for one in observations
+        }
+        for ended in before.values():
+            self._announce(ended.finish())
+        if self._generation != self._networks.generation:
+            self._generation = self._networks.generation
+            for track in self._tracks.values():
+                track.renew(self.hierarchy)
+        return list(self._tracks.values())
 
-    def _teach(self, frame: Recalled, label: str) -> str:
-        self.hierarchy.learn(frame.trace, label)
-        name = self._spelling(label) or label
-        amount = self._amounts.setdefault(name, _Taught())
-        amount.frames += 1
-        amount.still_frames += not frame.moving
-        frame.taught = label_key(label)
-        self.lessons += 1
-        return name
+    def _conclude(self, track: TrackState, observation: Observation) -> Result:
+        if self._postures[0] != self._book.revision:
+            self._postures = self._book.revision, {lesson.label for lesson in self._book if self._is_posture(lesson)}
+        lesson = self._networks.open_lesson
+        postures = self._postures[1] | {lesson.label} if lesson and lesson.posture else self._postures[1]
+        result, events = track.conclude(observation, self._stamps[0], self.settings.novelty_threshold, postures)
+        self._announce(events)
+        return result
 
-    def _spelling(self, label: str) -> str | None:
-        return self.hierarchy.vocabulary.name(self.hierarchy.vocabulary.find(label))
+    def _is_posture(self, lesson: Lesson) -> bool:
+        return lesson.posture
 
-    def _result(self, percept: Seen) -> Result:
-        verdict, names = self.hierarchy.judge(), self.hierarchy.vocabulary.names
-        ranked = [number for number in np.argsort(-verdict.probabilities, kind="stable").tolist() if names[number]]
-        hypotheses = tuple(Hypothesis(names[n], float(verdict.probabilities[n])) for n in ranked[:MAX_HYPOTHESES])
-        acts = sum(self._moving) >= min(_ACTING_FRAMES, self._frames)
-        novelty = verdict.novelty if acts else max(verdict.novelty, verdict.posture_novelty)
-        label = hypotheses[0].label if hypotheses and novelty <= self._novelty_threshold else None
-        if label is not None and not acts and not (percept.attended and self._amounts[label].is_posture):
-            label = None
-        state: WindowState = "recognized" if label else "unknown" if acts else "idle"
+    def _announce(self, events: list[Event]) -> None:
+        self._news += events
+        self._events |= {event.id: event for event in events}
+        while len(self._events) > _RECENT_EVENTS:
+            del self._events[next(iter(self._events))]
+
+    def _cast(self, observations: Sequence[Observation], traces: Sequence[Any]) -> Cast:
+        cast, given = [], self._networks.open_lesson
+        for observation, trace, result in zip(observations, traces, self._latest, strict=True):
+            sample = None if trace is None else self._codec.sample(observation)
+            if sample is not None:
+                sample.known_as = result.label
+                if given is not None and observation.track == given.track and result.label in (None, given.label):
+                    track = self._tracks[observation.track]
+                    sample.known_as = track.known_apart_from(given.label, self.settings.novelty_threshold)
+            cast.append(Sighted(observation.track, sample, trace))
+        return cast
+
+    def _teach(self, stamp: float, source: str, cast: Cast, label: str | None, posture: bool) -> None:
+        lesson = self._teacher.step(stamp, source, cast, label, posture)
+        if lesson is not None:
+            self.taught, self.taught_track = lesson.label, lesson.track
+        elif self.hierarchy.learns_unlabelled and cast and cast[0].sample and cast[0].sample.moving:
+            self.hierarchy.learn(cast[0].trace, None)
+            self._networks.frames_learnt += 1
+
+    def _publish(self) -> Result:
+        self.actors = tuple(sorted(self._latest, key=lambda result: result.track != self.taught_track))
+        self.result = self.actors[0] if self.actors else self._nobody()
+        return self.result
+
+    def _nobody(self) -> Result:
+        judgement = self.hierarchy.judge(self.hierarchy.new_context())
+        hypotheses = rank(self.hierarchy, judgement)
         confidence = hypotheses[0].score if hypotheses else 0.0
-        return Result(self._stamps[0], percept.stamp, state, label, confidence, novelty, hypotheses, percept.roi)
+        return Result(self._stamps[0], self._stamps[-1], "idle", None, confidence, 1.0, hypotheses)

@@ -1,5 +1,6 @@
 """The hierarchy as Parisi et al. (2017) print it, with the parameters of their Table 1."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import cv2
@@ -8,12 +9,16 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from gwr_ros.arrays import Array, Floats, State, nest, unnest
 from gwr_ros.errors import InputError
+from gwr_ros.fingerprint import fingerprint
+from gwr_ros.labels import MAX_LABELS
 from gwr_ros.networks.gamma_context import GammaContext
 from gwr_ros.networks.gamma_gwr import GammaGWR
 from gwr_ros.networks.gwr_settings import PAPER, paper_alphas
 from gwr_ros.networks.vocabulary import UNLABELLED, Vocabulary
-from gwr_ros.recognition.contract import Hierarchy, Verdict
+from gwr_ros.recognition.contract import Hierarchy, Judgement
 from gwr_ros.recognition.settings import RecognizerSettings
+from gwr_ros.teaching.heritage import Heritage
+from gwr_ros.teaching.lesson import Lesson
 from gwr_ros.vision.percept import Percept
 
 SIDE = 30
@@ -43,45 +48,56 @@ class Reading:
     """The flow, in pixels of the 30 x 30 picture a frame, that the flow picture shows as white."""
 
 
+@dataclass
+class _LayerContext:
+    gamma: GammaContext
+    winners: Array | None = None
+    gaps: Floats | None = None
+
+
+PaperContext = dict[str, _LayerContext]
+
+
 class _Layer:
     """A network that all patch positions share, each with a context of its own."""
 
     def __init__(self, depth: int, threshold: float, shape: tuple[int, int], budget: int, reading: Reading) -> None:
-        positions, dimension = shape
+        self._positions, self._dimension = shape
         alphas = paper_alphas(depth, reading.rising_alphas)
-        settings = {"depth": depth, "activation_threshold": threshold, "context_rule": reading.context_rule}
-        self.network = GammaGWR(PAPER.overridden(settings), dimension=dimension, alphas=alphas, max_neurons=budget)
+        rules = PAPER.overridden(
+            {"depth": depth, "activation_threshold": threshold, "context_rule": reading.context_rule}
+        )
+        self.network = GammaGWR(rules, dimension=self._dimension, alphas=alphas, max_neurons=budget)
         self.network.growth_distance **= 2 if reading.root_activation else 1
-        self._context = GammaContext(self.network.settings, dimension, positions)
         self._pooled_rows = None if reading.pool_contexts else 1
-        self.reset_context()
 
-    def reset_context(self) -> None:
-        self._context.reset()
-        self.winners: Array | None = None
-        self.gaps: Floats = np.zeros(0, np.float32)
+    def new_context(self) -> _LayerContext:
+        return _LayerContext(GammaContext(self.network.settings, self._dimension, self._positions))
 
-    def push(self, inputs: Array) -> Floats:
-        if self.winners is not None:
-            self._context.advance(self.network.weights[self.winners])
-        return self._context.push(inputs)
+    def push(self, context: _LayerContext, inputs: Array) -> Floats:
+        if context.winners is not None:
+            context.gamma.advance(self.network.weights[context.winners])
+        return context.gamma.push(inputs)
 
-    def match(self, samples: Floats) -> None:
+    def match(self, context: _LayerContext, samples: Floats) -> None:
         if len(self.network):
-            self.winners, self.gaps = self.network.match(samples)
+            context.winners, context.gaps = self.network.match(samples)
 
-    def pool(self, patches: Array, learn: bool) -> Floats:
+    def pool(self, context: _LayerContext, patches: Array, learn: bool) -> Floats:
         """Eq. 13: the greatest weight of each patch's winner."""
-        samples = self.push(patches)
+        samples = self.push(context, patches)
         if learn:
             self.network.learn_samples(samples)
-        self.match(samples)
-        if self.winners is None:
+        self.match(context, samples)
+        if context.winners is None:
             return np.zeros(len(samples), np.float32)
-        return np.asarray(self.network.weights[self.winners, : self._pooled_rows].max(axis=(1, 2)))
+        return np.asarray(self.network.weights[context.winners, : self._pooled_rows].max(axis=(1, 2)))
 
 
-class PaperHierarchy(Hierarchy[Percept]):
+class PaperHierarchy(Hierarchy):
+    learns_unlabelled = True
+    merges_heritages = False
+
     def __init__(self, settings: RecognizerSettings, reading: Reading | None = None) -> None:
         self._reading = reading = reading or Reading()
         self._layers = {
@@ -95,6 +111,14 @@ class PaperHierarchy(Hierarchy[Percept]):
         return self._layers["sts"].network
 
     @property
+    def fingerprint(self) -> str:
+        return fingerprint(self._reading, self.budgets, modules=(__name__,))
+
+    @property
+    def max_labels(self) -> int:
+        return min(MAX_LABELS, self.budgets["sts"])
+
+    @property
     def vocabulary(self) -> Vocabulary:
         return self.sts.vocabulary
 
@@ -106,34 +130,42 @@ class PaperHierarchy(Hierarchy[Percept]):
     def budgets(self) -> dict[str, int]:
         return {name: layer.network.settings.max_neurons for name, layer in self._layers.items()}
 
-    def pathways(self, percept: Percept, learn: bool) -> Floats:
+    def new_context(self) -> PaperContext:
+        return {name: layer.new_context() for name, layer in self._layers.items()}
+
+    def pathways(self, context: PaperContext, percept: Percept, learn: bool) -> Floats:
         """STS's input: both pathways' pooled 7 x 7 responses."""
         pooled = []
         for pathway, picture in zip(_PATHWAYS, self._pictures(percept), strict=True):
-            first = self._layers[f"g1_{pathway}"].pool(sliding_window_view(picture, (_G1_PATCH, _G1_PATCH)), learn)
+            g1, g2 = f"g1_{pathway}", f"g2_{pathway}"
+            first = self._layers[g1].pool(context[g1], sliding_window_view(picture, (_G1_PATCH, _G1_PATCH)), learn)
             patches = first.reshape(_G2_GRID, _G2_PATCH, _G2_GRID, _G2_PATCH).swapaxes(1, 2)
-            pooled.append(self._layers[f"g2_{pathway}"].pool(patches, learn))
+            pooled.append(self._layers[g2].pool(context[g2], patches, learn))
         return np.concatenate(pooled)
 
-    def perceive(self, percept: Percept, learn: bool) -> Floats:
-        sample = self._layers["sts"].push(self.pathways(percept, learn)).copy()
-        self._layers["sts"].match(sample)
+    def perceive(self, context: PaperContext, observation: Percept, learn: bool) -> Floats:
+        sample = self._layers["sts"].push(context["sts"], self.pathways(context, observation, learn)).copy()
+        self._layers["sts"].match(context["sts"], sample)
         return sample
 
-    def learn(self, trace: Floats, label: str | None) -> None:
-        self.sts.learn_samples(trace, label)
+    def learn(self, trace: Floats, lesson: Lesson | None) -> None:
+        self.sts.learn_samples(trace, lesson.label if lesson else None)
 
-    def judge(self) -> Verdict:
+    def judge(self, context: PaperContext, without: str | None = None) -> Judgement:
         """The winner's row of the label matrix; nothing if it has no label."""
-        sts = self._layers["sts"]
-        if sts.winners is None or self.sts.owners[sts.winners[0]] == UNLABELLED:
-            return Verdict(np.zeros(len(self.vocabulary.names)), 1.0)
-        votes, gap = np.maximum(self.sts.votes[sts.winners[0]], 0), float(sts.gaps[0])
-        return Verdict(votes / max(float(votes.sum()), 1e-9), gap / (gap + _FAMILIAR_DISTANCE))
+        winners, gaps = context["sts"].winners, context["sts"].gaps
+        if (
+            winners is None
+            or gaps is None
+            or self.sts.owners[winners[0]] in (UNLABELLED, self.vocabulary.find(without))
+        ):
+            return Judgement(np.zeros(len(self.vocabulary.names)), 1.0)
+        votes, gap = np.maximum(self.sts.votes[winners[0]], 0), float(gaps[0])
+        return Judgement(votes / max(float(votes.sum()), 1e-9), gap / (gap + _FAMILIAR_DISTANCE))
 
-    def reset_context(self) -> None:
-        for layer in self._layers.values():
-            layer.reset_context()
+    def inherit(self, heritage: Heritage, labels: Mapping[str, str]) -> None:
+        for name, budget in self.budgets.items():
+            self._layers[name].network = heritage.network(name, labels, max_neurons=budget)
 
     def forget(self, label: str) -> None:
         self.sts.forget(label)

@@ -4,9 +4,10 @@ import numpy as np
 
 from gwr_ros.arrays import Array, Floats
 from gwr_ros.kernel import kernel
+from gwr_ros.networks.gamma_context import GammaContext
 from gwr_ros.networks.vocabulary import UNLABELLED
 from gwr_ros.recognition.labelled_layer import LabelledLayer
-from gwr_ros.vision.cells import GRID
+from gwr_ros.vision.descriptors.cells import GRID
 
 PART = 4
 """Cells a side; the four corners overlap."""
@@ -19,14 +20,14 @@ class PartLayer(LabelledLayer):
     The right corner is seen in a mirror, so what one side learns the other knows.
     """
 
-    def __init__(self, mirror: Array, upper: bool, budget: int, growth: float, frozen: bool = False) -> None:
+    def __init__(self, mirror: Array, upper: bool, budget: int, growth: float) -> None:
         cells = np.arange(GRID * GRID * len(mirror)).reshape(GRID, GRID, -1)
         band = cells[:PART] if upper else cells[-PART:]
         self._corners = np.stack([band[:, :PART], band[:, ::-1, mirror][:, :PART]]).reshape(2, -1)
-        super().__init__(self._corners.shape[1], 2, budget, growth, frozen, grow_on_error=False)
+        super().__init__(self._corners.shape[1], 2, budget, growth, grow_on_error=False)
 
-    def sample(self, cells: Floats) -> Floats:
-        return self._sample(cells.ravel()[self._corners], _QUIET)
+    def sample(self, context: GammaContext, cells: Floats) -> Floats:
+        return self._sample(context, cells.ravel()[self._corners], _QUIET)
 
     def learn(self, samples: Floats, distances: Floats, label: str | None) -> None:
         network = self.network

@@ -1,112 +1,194 @@
 """Learns and recognises actions in a stream of images."""
 
 import json
-from dataclasses import asdict
+import time
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from gwr_ros.arrays import Pixels, State
 from gwr_ros.errors import InputError
-from gwr_ros.frames import FRAME_PERIOD, Admission, Frame, FrameClock, make_frame
+from gwr_ros.frames import FRAME_PERIOD, Admission, Detection, Detections, Frame, FrameClock, make_frame
 from gwr_ros.labels import clean_label
-from gwr_ros.recognition.ablations import ABLATIONS
 from gwr_ros.recognition.contract import Hierarchy
 from gwr_ros.recognition.hierarchy import RobotHierarchy
 from gwr_ros.recognition.online import OnlineRecognizer
+from gwr_ros.recognition.paper_hierarchy import PaperHierarchy
 from gwr_ros.recognition.results import Result
 from gwr_ros.recognition.settings import RecognizerSettings
+from gwr_ros.teaching.codecs import CellCodec, PictureCodec
+from gwr_ros.teaching.lesson import Lesson
+from gwr_ros.teaching.lesson_book import without_pictures
+from gwr_ros.vision import patches
 from gwr_ros.vision.front_end import FrontEnd
-from gwr_ros.vision.percept import Percept
+from gwr_ros.vision.percept import Scene
+
+Boxes = Iterable[Sequence[float] | Detection]
+"""People in one image, each as left, top, width and height in its pixels, and perhaps a score."""
+_DAY = 86_400.0
 
 
-class ActionRecognizer(OnlineRecognizer[Percept]):
-    """The whole way from an image to a label, for Python programs, commands and nodes alike.
+class ActionRecognizer(OnlineRecognizer):
+    """The whole way from an image to labels and events, for Python programs, commands and nodes alike."""
 
-    With `deferred`, the caller runs `consolidate` whenever `consolidation_due`, such as on a worker thread.
-    """
+    settings: RecognizerSettings
+    _codec: CellCodec
 
     def __init__(
         self,
         settings: RecognizerSettings | None = None,
         *,
         deferred: bool = False,
-        ablation: str | None = None,
+        hierarchy: Callable[[RecognizerSettings], Hierarchy] | None = None,
         **overrides: Any,
     ) -> None:
         self.settings = (settings or RecognizerSettings()).overridden(overrides)
-        if ablation is not None and ablation not in ABLATIONS:
-            raise InputError(f"ablation must be one of {', '.join(ABLATIONS)}, not {ablation!r}")
-        self._ablation = ablation
-        super().__init__(self._build(), self.settings.stride, self.settings.novelty_threshold, deferred)
-        self.percept = Percept(0.0)
+        build, codec = (
+            (PaperHierarchy, PictureCodec) if self.settings.preset == "paper" else (RobotHierarchy, CellCodec)
+        )
+        super().__init__(partial(hierarchy or build, self.settings), codec(self.settings.store_pictures), deferred)
+        self.scene = Scene(0.0)
         """What the front end made of the latest frame."""
-        self.result: Result | None = None
-        """The latest result of this stream."""
         self._front_end, self._clock = FrontEnd(), FrameClock()
         self._next_stamp = 0.0
+        self._detections: list[Detections] = []
 
-    def learn_one(self, image: Pixels, label: str | None = None, stamp: float | None = None) -> str | None:
-        """Learn from an 8-bit grey or BGR image. Returns the label that is recognised now, or None.
+    def learn_one(
+        self,
+        image: Pixels,
+        label: str | None = None,
+        stamp: float | None = None,
+        *,
+        boxes: Boxes | None = None,
+        posture: bool = False,
+    ) -> str | None:
+        """Learn from an 8-bit grey or BGR image. Returns the main actor's label as it is recognised now, or None.
 
         With stamps in seconds, images may come at any rate; without, they are taken to be 0.1 s apart.
+        `boxes` are what a person detector found in this image; None if it did not run.
         """
-        return self._take(image, clean_label(label), stamp, learn=True)
+        return self._take(image, clean_label(label), stamp, boxes, learn=True, posture=posture)
 
-    def predict_one(self, image: Pixels, stamp: float | None = None) -> str | None:
+    def predict_one(self, image: Pixels, stamp: float | None = None, *, boxes: Boxes | None = None) -> str | None:
         """As `learn_one`, but it only advances the context."""
-        return self._take(image, None, stamp, learn=False)
+        return self._take(image, None, stamp, boxes, learn=False, posture=False)
 
-    def step(self, frame: Frame, label: str | None = None, learn: bool = True) -> Result | None:
-        """Take in one frame of the 10 fps stream. Returns the result of the window that it ends, if it ends one."""
+    def step(
+        self, frame: Frame, label: str | None = None, learn: bool = True, source: str = "", posture: bool = False
+    ) -> Result | None:
+        """Take in one frame of the 10 fps stream. Returns the main actor's result, if the frame ends a window."""
         label = clean_label(label)
-        self.percept = self._front_end.see(frame)
-        result = self.step_percept(self.percept, label, learn)
-        if result is not None or self.percept.restart:
-            self.result = result
-        return result
+        self._front_end.focus = self._teacher.track
+        return self.step_scene(self._front_end.see(frame), label, learn, source, posture)
+
+    def step_scene(
+        self, scene: Scene, label: str | None = None, learn: bool = True, source: str = "", posture: bool = False
+    ) -> Result | None:
+        self.scene = scene
+        return self._advance(scene.stamp, scene.restart, scene.percepts, label, learn, source, posture)
 
     def reset_context(self) -> None:
         super().reset_context()
         self._front_end.reset()
         self._clock.reset()
-        self.result = None
+        self._detections = []
 
-    def state(self) -> State:
-        header = {"settings": asdict(self.settings), "ablation": self._ablation}
-        return {"header": np.array(json.dumps(header)), **super().state()}
+    def configure(self, **changes: Any) -> None:
+        super().configure(**changes)
+        with self._lock:
+            self._codec.store_pictures = self.settings.store_pictures
+            if not self.settings.store_pictures:
+                self._teacher.history.drop_pictures()
+        self.expire()
+
+    def preview(self, lesson_id: str) -> list[bytes]:
+        """A small JPEG for each frame of a lesson or a question's example; none if it has no pictures."""
+        with self._reading():
+            lesson = self._book.get(lesson_id) or self._book.require(lesson_id)
+        if lesson.recording is None or lesson.recording.pictures is None:
+            return []
+        stamps = lesson.recording.stamps
+        shown = np.flatnonzero((lesson.start <= stamps) & (stamps <= lesson.end))
+        return patches.previews(patches.select(lesson.recording.pictures, shown))
+
+    def forget_seen(self, fits: Callable[[Lesson], bool], dry_run: bool = False) -> list[Lesson]:
+        """Forget what was seen, but not what was taught: a person's lessons that fit lose only their pictures.
+
+        What the model only watched goes whole. Returns the lessons and stretches concerned, as they were.
+        """
+        with self._reading() if dry_run else self._editing():
+            concerned = [one for one in self._book if (one.teacher == "self" or one.has_pictures) and fits(one)]
+            if not dry_run:
+                self._end_if(fits)
+                self._teacher.history.clear()
+                self._book.drop_pictures(fits)
+                if watched := [lesson for lesson in concerned if lesson.teacher == "self"]:
+                    self._curriculum.erase(watched)
+        return concerned
+
+    def expire(self) -> None:
+        """Drop the pictures that are older than `picture_days`."""
+        if self.settings.picture_days:
+            with self._lock:
+                oldest = time.time() - self.settings.picture_days * _DAY
+                self._book.drop_pictures(lambda lesson: lesson.learnt_at < oldest)
 
     @classmethod
-    def from_state(cls, state: State, *, deferred: bool = False, **overrides: Any) -> "ActionRecognizer":
+    def from_state(
+        cls,
+        state: State,
+        *,
+        deferred: bool = False,
+        hierarchy: Callable[[RecognizerSettings], Hierarchy] | None = None,
+        **overrides: Any,
+    ) -> "ActionRecognizer":
         """Continue where `state` was taken, with a new stream."""
-        header = json.loads(str(state["header"]))
-        settings = RecognizerSettings(**header["settings"]).continued(overrides)
-        recognizer = cls(settings, deferred=deferred, ablation=header["ablation"])
+        stored = (
+            json.loads(str(state["header"]))["settings"] if "header" in state else json.loads(str(state["settings"]))
+        )
+        recognizer = cls(RecognizerSettings(**stored).continued(overrides), deferred=deferred, hierarchy=hierarchy)
         recognizer._restore(state)
+        recognizer.expire()
         return recognizer
 
-    def _build(self) -> Hierarchy[Percept]:
-        if self.settings.preset == "paper":
-            from gwr_ros.recognition.paper_hierarchy import PaperHierarchy
+    def _admit(self, lesson: Lesson) -> Lesson:
+        return lesson if self.settings.store_pictures else without_pictures(lesson)
 
-            return PaperHierarchy(self.settings)
-        return RobotHierarchy(self.settings, self._ablation)
-
-    def _take(self, image: Pixels, label: str | None, stamp: float | None, learn: bool) -> str | None:
+    def _take(
+        self, image: Pixels, label: str | None, stamp: float | None, boxes: Boxes | None, learn: bool, posture: bool
+    ) -> str | None:
         stamp = self._next_stamp if stamp is None else stamp
+        runs = [] if boxes is None else [Detections(stamp, tuple(map(_detection, boxes)))]
         admission = self._clock.admit(stamp)
         self._next_stamp = stamp + FRAME_PERIOD
+        self._detections += runs
         if admission is not Admission.SKIP:
-            self.step(make_frame(image, stamp, admission is Admission.RESTART), label, learn)
+            frame = replace(
+                make_frame(image, stamp, admission is Admission.RESTART), detections=tuple(self._detections)
+            )
+            self._detections = []
+            self.step(frame, label, learn, posture=posture)
         return self.result.label if self.result else None
+
+
+def _detection(box: Sequence[float] | Detection) -> Detection:
+    if isinstance(box, Detection):
+        return box
+    try:
+        left, top, width, height, *score = map(float, box)
+    except (TypeError, ValueError):
+        raise InputError(f"a box is left, top, width and height, and perhaps a score; not {box!r:.60}") from None
+    return Detection((left, top, width, height), score[0] if score else 1.0)
 
 
 def warm_up() -> None:
     """Compile every kernel that a recognizer uses, or load it from the cache, by teaching a moving bar."""
     recognizer = ActionRecognizer(g2_neurons=16, sts_neurons=8, deferred=True)
-    for position in range(4):
+    for position in range(6):
         image = np.zeros((48, 64), np.uint8)
         image[8:40, 8 + 4 * position : 16 + 4 * position] = 200
         recognizer.learn_one(image, "bar")
-    recognizer.hierarchy.judge()
-    recognizer.forget("bar")
+    recognizer.hierarchy.forget("bar")

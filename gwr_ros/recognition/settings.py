@@ -1,17 +1,24 @@
-"""The settings of an action recognizer."""
+"""The settings of the recognizers."""
 
 from dataclasses import dataclass
 
-from gwr_ros.settings import Settings, setting
+from gwr_ros.privacy import PrivacySettings
+from gwr_ros.settings import setting
+from gwr_ros.teaching.settings import LessonSettings
 
 
 @dataclass(frozen=True)
-class RecognizerSettings(Settings):
+class ResultSettings(LessonSettings):
+    stride: int = setting(1, "Frames from one result to the next", 1, 1000)
+    novelty_threshold: float = setting(0.5, "Novelty above which an action is unknown", 0, 1)
+
+
+@dataclass(frozen=True)
+class RecognizerSettings(PrivacySettings, ResultSettings):
     preset: str = setting(
         "default", "The hierarchy: the one made for robots, or as published", choices=("default", "paper"), stored=True
     )
-    stride: int = setting(1, "Frames from one result to the next", 1, 1000)
-    novelty_threshold: float = setting(0.5, "Novelty above which an action is unknown", 0, 1)
+    watching: bool = setting(False, "Learn from unlabelled actions that the model is sure of")
     g1_neurons: int = setting(128, "Neuron budget of each pathway's first layer", 16, 2000)
     g2_neurons: int = setting(3000, "Neuron budget of each pathway's second layer", 16, 50_000)
     sts_neurons: int = setting(1000, "Neuron budget of the STS layer", 8, 50_000)

@@ -11,9 +11,9 @@ ROUTINE_SECONDS = 50.0
 """Both leave time to poll and to write within the promised 5 s and one minute."""
 
 
-class Learner(Protocol):
+class Revised(Protocol):
     @property
-    def lessons(self) -> int:
+    def revision(self) -> int:
         """Rises whenever something is taught or forgotten."""
 
 
@@ -21,28 +21,28 @@ class Autosave:
     """Call `poll` at least once a second, or look at `due` and call `save` on a worker thread."""
 
     def __init__(
-        self, learner: Learner, save: Callable[[], object], clock: Callable[[], float] = time.monotonic
+        self, learner: Revised, save: Callable[[], object], clock: Callable[[], float] = time.monotonic
     ) -> None:
         self.error: str | None = None
         """Why the last save failed, until one succeeds."""
         self._learner, self._save, self._clock = learner, save, clock
-        self._saved_lessons = learner.lessons
+        self._saved_revision = learner.revision
         self._attempted = clock()
 
     @property
     def due(self) -> bool:
-        urgent = self.error is not None or self._learner.lessons != self._saved_lessons
+        urgent = self.error is not None or self._learner.revision != self._saved_revision
         return self._clock() - self._attempted >= (LESSON_SECONDS if urgent else ROUTINE_SECONDS)
 
     def save(self) -> None:
         # Counted first: a lesson that arrives during the save may not be in it.
-        self._attempted, lessons = self._clock(), self._learner.lessons
+        self._attempted, revision = self._clock(), self._learner.revision
         try:
             self._save()
         except ModelError as error:
             self.error = str(error)
             raise
-        self.error, self._saved_lessons = None, lessons
+        self.error, self._saved_revision = None, revision
 
     def poll(self) -> None:
         if self.due:

@@ -2,6 +2,7 @@ import numpy as np
 
 from gwr_ros.recognition.paper_hierarchy import PaperHierarchy
 from gwr_ros.recognition.settings import RecognizerSettings
+from gwr_ros.teaching.lesson import Lesson
 from gwr_ros.vision.percept import Percept
 
 
@@ -13,7 +14,7 @@ def square(top, left):
 
 def test_layers_have_the_shapes_and_thresholds_of_the_paper():
     hierarchy = PaperHierarchy(RecognizerSettings(preset="paper"))
-    hierarchy.learn(hierarchy.perceive(square(0, 0), learn=True), "corner")
+    hierarchy.learn(hierarchy.perceive(hierarchy.new_context(), square(0, 0), learn=True), Lesson("corner"))
     state = hierarchy.state()
     for layer, width, threshold in [("g1_pose", 2 * 9, 0.6), ("g2_motion", 4 * 16, 0.9), ("sts", 6 * 98, 0.7)]:
         assert state[f"{layer}/weights"].shape[1] == width
@@ -22,8 +23,9 @@ def test_layers_have_the_shapes_and_thresholds_of_the_paper():
 
 def test_pooling_keeps_a_shape_in_its_place_and_pathway():
     hierarchy = PaperHierarchy(RecognizerSettings(preset="paper"))
+    context = hierarchy.new_context()
     for _ in range(10):
-        pose, motion = hierarchy.pathways(square(2, 20), learn=True).reshape(2, 7, 7)
+        pose, motion = hierarchy.pathways(context, square(2, 20), learn=True).reshape(2, 7, 7)
     assert pose[1, 5] > 0.5
     assert pose[3:].max() < 0.3
     assert not motion.any()

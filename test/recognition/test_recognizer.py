@@ -1,10 +1,9 @@
 import numpy as np
 import pytest
-from acting import acting, frames_of, grainy, mirrored, picture, results, shaken, share, teach
+from acting import acting, grainy, mirrored, picture, results, shaken, share, teach
 
 from gwr_ros import ActionRecognizer, GammaGWR
 from gwr_ros.errors import InputError, ModelError
-from gwr_ros.recognition.ablations import ABLATIONS
 from gwr_ros.sources.synthetic import ACTIONS, EMPTY
 
 TAUGHT = ("wave", "jumping jacks", "squat")
@@ -109,12 +108,6 @@ def test_recognising_changes_nothing(recognizer, state):
     assert same(recognizer.state(), state)
 
 
-def test_every_layer_grows_without_labels():
-    recognizer = teach(ActionRecognizer(), acting("walk"), None)
-    assert min(recognizer.layer_sizes.values()) > 0
-    assert {window.state for window in results(recognizer, acting("walk"))} == {"unknown"}
-
-
 def test_a_restored_recognizer_continues_as_an_unbroken_one(recognizer):
     assert same(teach(recognizer, acting("bow"), "bow").state(), taught((*TAUGHT, "bow")).state())
 
@@ -160,16 +153,6 @@ def test_a_deferred_recognizer_leaves_slow_work_to_its_caller():
     assert share("squat", results(recognizer, acting("squat", "tall"))) > 0.8
     recognizer.consolidate()
     assert not recognizer.consolidation_due
-
-
-@pytest.mark.parametrize("ablation", ABLATIONS)
-def test_each_part_is_in_the_path_of_the_result(ablation):
-    def scores(**settings):
-        recognizer = taught(TAUGHT[1:], g2_neurons=100, sts_neurons=30, **settings)
-        last = [recognizer.step(frame, learn=False) for frame in frames_of(acting("bow", frames=10))][-1]
-        return [hypothesis.score for hypothesis in last.hypotheses]
-
-    assert scores(ablation=ablation) != scores()
 
 
 def test_bad_settings_are_refused_by_name(state):

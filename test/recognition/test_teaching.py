@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from gwr_ros import ActionRecognizer
 from gwr_ros.errors import InputError
 from gwr_ros.labels import clean_label, label_key
-from gwr_ros.recognition.lessons import LabelGuard
 from gwr_ros.sources.synthetic import EMPTY
+from gwr_ros.teaching.label_guard import LabelGuard
 
 
 def test_a_label_is_trimmed_compared_without_case_and_shown_as_first_spelt():

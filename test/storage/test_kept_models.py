@@ -12,7 +12,7 @@ import pytest
 from gwr_ros.memory.episodic_memory import EpisodicMemory
 from gwr_ros.pipeline import Pipeline
 from gwr_ros.sources.synthetic import actor_clip
-from gwr_ros.storage.array_file import FORMAT_VERSION
+from gwr_ros.storage.database import FORMAT_VERSION
 from gwr_ros.storage.model import StoredRecognizer, load_recognizer, memory_folder
 
 pytestmark = pytest.mark.filterwarnings("ignore:Python 3.14 will, by default, filter:DeprecationWarning")

@@ -1,5 +1,6 @@
 """What the recognizer said about each test clip, and the measures taken from it. Shares are in per cent."""
 
+import math
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -18,17 +19,35 @@ class Window(NamedTuple):
     state: str
     confidence: float
     novelty: float
+    label: str | None = None
+    """As published."""
+
+    @property
+    def nameable(self) -> bool:
+        """Whether only the novelty threshold decides if it gets a label."""
+        return self.state != "idle" and self.guess is not None
 
     @classmethod
     def of(cls, result: Result) -> "Window":
         guess = result.hypotheses[0].label if result.hypotheses else None
-        return cls(guess, result.state, result.confidence, result.novelty)
+        return cls(guess, result.state, result.confidence, result.novelty, result.label)
+
+
+class SeenEvent(NamedTuple):
+    """An event, with the stamps of the frames at which its `began` and its `ended` were published."""
+
+    label: str
+    start: float
+    end: float
+    announced: float
+    closed: float
 
 
 @dataclass(frozen=True)
 class ScoredClip:
     truth: str | None
     windows: Sequence[Window]
+    events: Sequence[SeenEvent] = ()
 
     @property
     def guess(self) -> str | None:
@@ -49,6 +68,11 @@ def share(flags: Iterable[bool]) -> float | None:
 def mean(values: Iterable[float | None]) -> float | None:
     known = [value for value in values if value is not None]
     return float(np.mean(known)) if known else None
+
+
+def published_accuracy(scored: Iterable[ScoredClip]) -> float | None:
+    """Windows whose published label is the right one: `unknown` and `idle` count as wrong."""
+    return share(window.label == one.truth for one in scored for window in one.windows)
 
 
 def window_accuracy(scored: Iterable[ScoredClip]) -> float | None:
@@ -85,6 +109,25 @@ def novelty_auroc(untaught: Iterable[ScoredClip], taught: Iterable[ScoredClip]) 
         return None
     below, not_above = np.searchsorted(known, new, "left"), np.searchsorted(known, new, "right")
     return float((below + not_above).mean() / (2 * known.size))
+
+
+def threshold_naming(untaught: Iterable[ScoredClip], percent: float) -> float:
+    """The highest novelty threshold at which at most this share of the windows gets a label."""
+    novelties = sorted(w.novelty if w.nameable else math.inf for one in untaught for w in one.windows)
+    allowed = math.floor(len(novelties) * percent / 100)
+    return min(math.nextafter(novelties[allowed], -math.inf), 1.0) if allowed < len(novelties) else 1.0
+
+
+def at_threshold(scored: Iterable[ScoredClip], threshold: float) -> list[ScoredClip]:
+    """The windows as they would have been published with another `novelty_threshold`."""
+
+    def judged(window: Window) -> Window:
+        if not window.nameable:
+            return window
+        named = window.novelty <= threshold
+        return window._replace(state="recognized" if named else "unknown", label=window.guess if named else None)
+
+    return [ScoredClip(one.truth, [judged(window) for window in one.windows]) for one in scored]
 
 
 def confusion(scored: Iterable[ScoredClip], classes: Sequence[str]) -> list[list[int]]:

@@ -88,8 +88,8 @@ def train_and_test(
     teaching = [index for index, clip in enumerate(clips) if clip.subject not in tested]
 
     def pooled(index: int, learn: bool) -> Floats:
-        hierarchy.reset_context()
-        return np.array([hierarchy.pathways(percept, learn) for percept in percepts[index]])
+        context = hierarchy.new_context()
+        return np.array([hierarchy.pathways(context, percept, learn) for percept in percepts[index]])
 
     for _ in range(epochs[0]):
         for index in random.permutation(teaching):
@@ -105,10 +105,10 @@ def train_and_test(
             sts.reset_context()
             guesses = sts.predict_many(sequence)
             snippets = [guesses[end - WINDOW_FRAMES : end] for end in range(WINDOW_FRAMES, len(guesses) + 1)]
-            scored.append(_verdict(clip.label, [snippet[-1] for snippet in snippets]))
-            voted.append(_verdict(clip.label, [mode(snippet) for snippet in snippets]))
+            scored.append(_scored(clip.label, [snippet[-1] for snippet in snippets]))
+            voted.append(_scored(clip.label, [mode(snippet) for snippet in snippets]))
     return Outcome(scored, voted, hierarchy.sizes)
 
 
-def _verdict(truth: str, guesses: Sequence[str | None]) -> ScoredClip:
-    return ScoredClip(truth, [Window(guess, "recognized", 1.0, 0.0) for guess in guesses])
+def _scored(truth: str, guesses: Sequence[str | None]) -> ScoredClip:
+    return ScoredClip(truth, [Window(guess, "recognized", 1.0, 0.0, guess) for guess in guesses])

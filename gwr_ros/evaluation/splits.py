@@ -100,13 +100,27 @@ def random_splits(clips: Sequence[Clip], seed: int = 0) -> list[Fold]:
 
 
 def few_clips(clips: Sequence[Clip], count: int) -> list[Fold]:
-    """Each subject in turn teaches `count` clips a class, helped by the next ones if need be. The rest test."""
-    subjects, folds = subjects_of(clips), []
-    classes = dict.fromkeys(clip.label for clip in clips if clip.label)
-    for first in range(len(subjects)):
-        rank = {subject: (index - first) % len(subjects) for index, subject in enumerate(subjects)}
-        queue = sorted((clip for clip in clips if clip.label), key=lambda clip: rank[clip.subject or ""])
-        teach = [clip for label in classes for clip in [clip for clip in queue if clip.label == label][:count]]
+    """Each class's subjects in turn teach `count` clips of it, helped by the next ones if need be. The rest test."""
+    labelled = [clip for clip in clips if clip.label]
+    classes = [[clip for clip in labelled if clip.label == label] for label in dict.fromkeys(c.label for c in labelled)]
+    folds = []
+    for turn in range(max(len(subjects_of(shown)) for shown in classes)):
+        teach = [clip for shown in classes for clip in _from_subject(shown, turn)[:count]]
         teachers = {clip.subject for clip in teach}
-        folds.append(Fold(teach, [clip for clip in queue if clip.subject not in teachers]))
+        folds.append(Fold(teach, [clip for clip in labelled if clip.subject not in teachers]))
     return [fold for fold in folds if fold.test]
+
+
+def thirds(clips: Sequence[Clip]) -> list[list[list[Clip]]]:
+    """The labelled clips of three groups of subjects, in each of the three rotations."""
+    groups = balanced_groups(clips, 3)
+    if len(groups) < 3:
+        raise InputError("this protocol needs three subjects: one who teaches, one who is watched and one who tests")
+    parts = [[clip for clip in clips if clip.label and clip.subject in group] for group in groups]
+    return [parts[first:] + parts[:first] for first in range(3)]
+
+
+def _from_subject(clips: Sequence[Clip], turn: int) -> list[Clip]:
+    subjects = subjects_of(clips)
+    rank = {subject: (index - turn) % len(subjects) for index, subject in enumerate(subjects)}
+    return sorted(clips, key=lambda clip: rank[clip.subject or ""])

@@ -4,19 +4,23 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
 from gwr_ros.arrays import State
+from gwr_ros.evaluation.cache import cached
 from gwr_ros.evaluation.masks import masks_of
 from gwr_ros.evaluation.scores import ScoredClip
 from gwr_ros.evaluation.splits import Fold
 from gwr_ros.evaluation.staging import Staging
 from gwr_ros.evaluation.takes import Take, observe
-from gwr_ros.evaluation.trials import Exam, Marks, Teaching, Trial
+from gwr_ros.evaluation.trials import Exam, Marks, Stage, Teaching, Trial
 from gwr_ros.evaluation.workers import run_all
+from gwr_ros.pipeline import Pipeline
 from gwr_ros.sources import Clip
+
+T = TypeVar("T")
 
 
 @dataclass
@@ -32,6 +36,11 @@ class Study:
     other_clips: Sequence[Clip] = ()
     other_minutes: float = 60.0
     clips_a_class: int = 1
+    sampled: bool = False
+    """Whether protocols with many turns test only a share of the clips in each."""
+    cache: Path | None = None
+    model: State | None = None
+    """An existing model, to be scored in place of one that the folds teach."""
     _clean_takes: dict[Clip, Take] = field(default_factory=dict, init=False)
 
     @property
@@ -47,9 +56,17 @@ class Study:
     def has_masks(self) -> bool:
         return all(masks_of(clip.path) is not None for fold in self.folds for clip in fold.test)
 
+    def untaught(self, fold: Fold) -> list[str]:
+        """The classes that this fold tests although its model does not know them."""
+        known = () if self.model is None else self.pipeline(0).recognizer.labels
+        return [label for label in fold.untaught if label not in known]
+
     def rng(self) -> np.random.Generator:
         """A fresh generator, so that no protocol's figures depend on which ran before it."""
         return np.random.default_rng(self.seed)
+
+    def shuffled(self, items: Sequence[T]) -> list[T]:
+        return [items[index] for index in self.rng().permutation(len(items))]
 
     def takes(self, clips: Sequence[Clip], condition: str = "clean") -> list[Take]:
         return self.takes_of_each([clips], condition)[0]
@@ -59,13 +76,23 @@ class Study:
         known = self._clean_takes if condition == "clean" else {}
         new = list(dict.fromkeys(clip for clips in groups for clip in clips if clip not in known))
         jobs = [partial(observe, clip, self.staging(condition, clip.subject)) for clip in new]
-        known.update(zip(new, run_all(jobs, f"watching, {condition}"), strict=True))
+        known.update(zip(new, self.see(jobs, f"seeing, {condition}"), strict=True))
         return [[known[clip] for clip in clips] for clips in groups]
+
+    def see(self, jobs: Sequence[partial[T]], description: str) -> list[T]:
+        """Run jobs of the front end, whose first argument is a clip or several, through the cache if there is one."""
+        if self.cache is None:
+            return run_all(jobs, description)
+        return run_all([partial(cached, job, self.cache) for job in jobs], description)
+
+    def share_of(self, items: Sequence[T], turn: int, turns: int) -> Sequence[T]:
+        """All of them; or, if `sampled`, this turn's part, so that the turns together use each once."""
+        return items[turn % turns :: turns] if self.sampled else items
 
     def teaching(self, takes: Sequence[Take], labels: Sequence[Sequence[str | None]] | None = None) -> Teaching:
         return Teaching(takes, labels, self.epochs)
 
-    def trial(self, *course: Teaching | Exam, start: State | None = None, **settings: Any) -> Trial:
+    def trial(self, *course: Stage, start: State | None = None, **settings: Any) -> Trial:
         return Trial(course, self.features, {**self.settings, **settings}, start)
 
     def teach_and_test(self, folds: Sequence[Fold], description: str, **settings: Any) -> list[Marks]:
@@ -76,12 +103,21 @@ class Study:
     @cached_property
     def models(self) -> list[State]:
         """Of each fold, taught its clean clips."""
+        if self.model is not None:
+            return [self.model] * len(self.folds)
         lessons = self.takes_of_each([fold.teach for fold in self.folds])
         return run_all([self.trial(self.teaching(takes)).model for takes in lessons], "teaching")
 
-    def examine(self, takes_of_folds: Sequence[Sequence[Take]], description: str) -> list[Marks]:
+    def pipeline(self, fold: int) -> Pipeline:
+        """With that fold's model, and learning off."""
+        return self.trial(start=self.models[fold]).pipeline()
+
+    def examine(
+        self, takes_of_folds: Sequence[Sequence[Take]], description: str, unbroken: bool = False
+    ) -> list[Marks]:
         """Test each fold's model on its own takes."""
-        trials = [self.trial(Exam(takes), start=m) for takes, m in zip(takes_of_folds, self.models, strict=True)]
+        exams = [Exam(takes, unbroken) for takes in takes_of_folds]
+        trials = [self.trial(exam, start=model) for exam, model in zip(exams, self.models, strict=True)]
         return [marks[0] for marks in run(trials, f"testing, {description}")]
 
     def marks_under(self, condition: str) -> list[Marks]:
@@ -102,7 +138,7 @@ class Study:
         return Staging(condition, self.seed, self.rooms, passer, keep_pictures=self.settings.get("preset") == "paper")
 
 
-def run(trials: Iterable[Trial], description: str) -> list[list[Marks]]:
+def run(trials: Iterable[Trial], description: str) -> list[list[Any]]:
     return run_all([trial.marks for trial in trials], description)
 
 

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 from measuring_cli import gwr, write_videos
 
-from gwr_ros.evaluation.protocols import PROTOCOLS, lifetime
-from gwr_ros.recognition.ablations import ABLATIONS
+from gwr_ros.evaluation.datasets import open_dataset
+from gwr_ros.evaluation.protocols import PROTOCOLS, Need, lifetime
 
 CLASSES = ("circle", "line", "$\\nope$ | 8")
 
@@ -41,7 +41,7 @@ def test_it_prints_a_table_and_writes_json_and_plots(curves, tmp_path):
     result = gwr("evaluate", curves, "-j", 1, "-p", "accuracy", "-p", "incremental")
     [folder] = tmp_path.glob("evaluation-*")
     record = json.loads((folder / "results.json").read_text())
-    assert "| windows right, %" in result.stdout
+    assert result.stdout.splitlines()[2].startswith("| published and right, %")
     assert [fold["test"] for fold in record["folds"]] == [["s1"], ["s2"], ["s3"]]
     found = record["protocols"]["accuracy"]["figures"]
     assert (found["clips right, %"], found["windows tested"]) == (100, 9 * (40 - 9))
@@ -55,7 +55,7 @@ def test_a_second_run_keeps_the_results_of_the_first(curves, tmp_path):
 
 def test_all_runs_what_feature_files_allow(curves):
     found = figures(curves, "-p", "all", "--other", "10.npy", "--other-minutes", 1)
-    assert list(found) == [name for name, protocol in PROTOCOLS.items() if not protocol.needs_video]
+    assert list(found) == [name for name, protocol in PROTOCOLS.items() if Need.VIDEO not in protocol.needs]
     assert found["lifelong"]["minutes watched without labels"] == pytest.approx(1)
     assert found["lifelong"]["of them not repeated"] == pytest.approx(4 / 60)
     assert found["untaught"]["2 taught: novelty AUROC"] > 0.8
@@ -107,15 +107,50 @@ def test_a_dask_cluster_does_the_work_and_gives_the_same_figures(curves):
 
 
 def test_every_protocol_runs_on_video(tmp_path, monkeypatch):
-    videos = write_videos(tmp_path)
+    videos = write_videos(tmp_path, subjects=3)
     monkeypatch.setattr(lifetime, "CAPACITY_SECONDS", 3)
-    other = videos / "bob_walk.avi"
-    found = figures(videos, "-p", "all", "--test-subject", "bob", "--other", other, "--other-minutes", 1)
+    other = ["--other", videos / "bob_walk.avi", "--other-minutes", 1]
+    found = figures(videos, "-p", "all", "--test-subject", "bob", "--sampled", *other)
     assert list(found) == list(PROTOCOLS)
     assert found["accuracy"]["windows right, %"] > 80
     assert found["views"]["clutter: windows right, %"] is None
-    assert len(found["ablation"]) == len(ABLATIONS) + 1
     assert found["capacity"]["labels taught"] == 6
+    assert found["events"]["actions"] == 2
+    assert found["questions"]["answers given"] <= 4
+
+
+def test_an_existing_model_is_scored_as_it_is(curves, tmp_path, caplog):
+    (tmp_path / "two.csv").write_text("file,label\n10.npy,CIRCLE\n11.npy,line")
+    assert gwr("learn", "two.csv", "--model", "model").exit_code == 0
+    found = figures(curves, "--model", "model", "-p", "all")
+    assert list(found) == ["accuracy", "stream"]
+    assert found["accuracy"]["clips right, %"] == pytest.approx(200 / 3)
+    assert f"nobody teaches {CLASSES[2]} when" in caplog.text
+    assert "takes no --model" in gwr("evaluate", curves, "--model", "model", "-p", "few").stderr
+    assert "feature vectors" in gwr("evaluate", write_videos(tmp_path), "--model", "model").stderr
+
+
+def test_an_exported_bag_is_cut_into_its_labelled_clips(tmp_path):
+    videos = write_videos(tmp_path)
+    assert gwr("export", videos, "-o", "bag.mcap").exit_code == 0
+    cut, whole = open_dataset(tmp_path / "bag.mcap"), open_dataset(videos)
+    assert [(clip.label, len(list(clip.frames()))) for clip in cut] == [(clip.label, 20) for clip in whole]
+    assert figures("bag.mcap")["accuracy"]["clips right, %"] == 100
+
+
+def test_the_cache_gives_the_same_figures_and_notices_a_changed_file(curves, tmp_path):
+    assert figures(curves, "--cache", "cache") == figures(curves, "--cache", "cache") == figures(curves)
+    assert len(list((tmp_path / "cache").iterdir())) == 9
+    np.save("30.npy", np.load("30.npy")[:20])
+    assert figures(curves, "--cache", "cache")["accuracy"]["windows tested"] == 9 * (40 - 9) - 20
+
+
+def test_the_moved_threshold_gives_what_that_setting_would(tmp_path):
+    videos = write_videos(tmp_path)
+    moved = figures(videos, "-p", "openset")["openset"]
+    real = figures(videos, "-p", "openset", "--set", f"novelty_threshold={moved['the novelty threshold for that']!r}")
+    assert real["openset"]["untaught windows named, %"] <= 15
+    assert real["openset"]["published and right, %"] == moved["naming at most 15 % of untaught: published and right, %"]
 
 
 @pytest.mark.parametrize(

@@ -44,6 +44,12 @@ def test_classes_are_added_one_by_one(reproduce):
     assert rows["1 taught: windows right, %"]["default"] == 100
 
 
+def test_every_reading_of_the_equations_is_scored(reproduce, data):
+    rows, _ = reproduce("readings", data / "weizmann")
+    assert rows["the preset: snippets right, %"]["paper_preset"] == 100
+    assert "Eq. 14 as printed: sequences right, %" in rows
+
+
 def test_the_help_lists_the_experiments_and_missing_data_is_named(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     assert "label-noise" in gwr("reproduce", "--help").stdout

@@ -12,7 +12,20 @@ from gwr_ros.evaluation.takes import Take
 
 
 def window(guess, confidence=0.5, novelty=0.0, state="recognized"):
-    return Window(guess, state, confidence, novelty)
+    return Window(guess, state, confidence, novelty, guess if state == "recognized" else None)
+
+
+def test_a_right_hypothesis_that_is_withheld_is_not_published():
+    windows = [window("a"), window("a", state="unknown"), window("a", state="idle"), window("b")]
+    assert scores.published_accuracy([ScoredClip("a", windows)]) == 25
+
+
+@given(st.lists(st.tuples(st.sampled_from([0, 0.2, 0.5, 0.7, 1]), st.sampled_from(["idle", "unknown"])), min_size=1))
+def test_the_moved_threshold_is_the_highest_that_names_few_enough(values):
+    untaught = [ScoredClip("b", [window("a", novelty=novelty, state=state) for novelty, state in values])]
+    threshold = scores.threshold_naming(untaught, 15)
+    assert scores.state_share(scores.at_threshold(untaught, threshold)) <= 15
+    assert threshold == 1 or scores.state_share(scores.at_threshold(untaught, threshold + 1e-9)) > 15
 
 
 def test_the_top_hypothesis_counts_in_any_state_and_none_is_wrong():

@@ -6,8 +6,8 @@ from pathlib import Path
 from tqdm import tqdm
 
 from gwr_ros.evaluation.bench.material import Material
-from gwr_ros.evaluation.bench.pipeline import LEARNING, RECOGNISING, as_step, frame_times
-from gwr_ros.evaluation.bench.timing import Figures
+from gwr_ros.evaluation.bench.pipeline import LEARNING, RECOGNISING, as_step, quickest
+from gwr_ros.evaluation.bench.timing import Figures, cpu_seconds
 from gwr_ros.evaluation.protocols.lifetime import CAPACITY_LABELS, CAPACITY_SECONDS
 from gwr_ros.evaluation.staging import Staging, staged_frames
 from gwr_ros.frames import FRAME_PERIOD
@@ -22,11 +22,12 @@ VIEWS = ("upside_down", "sideways", "moving", "dim", "small")
 def measure(material: Material) -> Figures:
     full = fill(material)
     figures: Figures = {}
-    for name, learn in ((LEARNING, True), (RECOGNISING, False)):
-        mature, at_budget = (float(frame_times(material, model, learn).mean()) for model in (material.model, full))
+    for name in (LEARNING, RECOGNISING):
+        mature, at_budget = (float(quickest(material, model, name).mean()) for model in (material.model, full))
         figures[name] = at_budget
         figures[f"{name.partition(',')[0]}, times the mature model's"] = at_budget / mature
     recognizer = load_recognizer(full)
+    figures["a full rebuild, s"] = cpu_seconds(recognizer.rebuild)
     figures["labels"] = len(recognizer.labels)
     budgets = recognizer.layer_budgets
     return figures | {f"neurons in {name}, of {budgets[name]}": size for name, size in recognizer.layer_sizes.items()}
@@ -45,4 +46,5 @@ def fill(material: Material) -> Path:
             frames = (frame for clip in clips for frame in staged_frames(clip, Staging(view, number)))
             for frame in islice(frames, length):
                 pipeline.step(as_step(frame, f"label {number}"))
+        pipeline.finish()
     return model

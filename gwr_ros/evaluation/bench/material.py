@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import cv2
+import numpy as np
 from tqdm import tqdm
 
 from gwr_ros.arrays import Pixels
@@ -22,7 +23,7 @@ from gwr_ros.pipeline import Pipeline, holds_features
 from gwr_ros.recognition import recognizer
 from gwr_ros.sources import Clip
 from gwr_ros.sources.frame_sampler import Shot
-from gwr_ros.sources.synthetic import ACTIONS, BUILDS, actor_clip
+from gwr_ros.sources.synthetic import ACTIONS, BUILDS, EMPTY, actor_clip, draw_scene
 from gwr_ros.storage.model import StoredRecognizer, memory_folder
 
 VGA = (640, 480)
@@ -65,6 +66,23 @@ class Material:
         return list(islice((still for clip in cycle(spread) for still in _stills(clip)), self.amount(FRAMES)))
 
     @cached_property
+    def four_people(self) -> list[Still]:
+        """Four of the unseen clips at a time, each in a quarter of the picture, for as long as the shortest lasts."""
+        clips = cycle(self.video[:: max(len(self.video) // 21, 1)])
+        stills: list[Still] = []
+        while len(stills) < self.amount(FRAMES):
+            quartet = zip(*map(_stills, islice(clips, 4)), strict=False)
+            stills += map(_tiled, islice(quartet, self.amount(FRAMES) - len(stills)))
+        return stills
+
+    @cached_property
+    def empty_room(self) -> list[Still]:
+        """A drawn room, with a sensor's noise."""
+        room, rng = draw_scene(EMPTY, "average", 0.0), np.random.default_rng(0)
+        images = [np.clip(room + rng.normal(0, 2, (*room.shape[:2], 1)), 0, 255).astype(np.uint8) for _ in range(20)]
+        return [Still(images[n % len(images)], NEW_LABEL, not n) for n in range(self.amount(FRAMES))]
+
+    @cached_property
     def model(self) -> Path:
         """A model folder with the whole dataset learnt."""
         recognizer.warm_up()
@@ -74,6 +92,7 @@ class Material:
             pipeline = Pipeline(stored.recognizer, memory)
             for clip in tqdm(self.dataset, "teaching", leave=False, disable=None):
                 exhaust(pipeline.run(clip))
+            pipeline.finish()
         return model
 
     def copy_of(self, model: Path) -> Path:
@@ -81,6 +100,11 @@ class Material:
 
     def fresh_folder(self) -> Path:
         return Path(tempfile.mkdtemp(dir=self.scratch))
+
+
+def _tiled(four: Sequence[Still]) -> Still:
+    rows = [np.hstack([still.image for still in pair]) for pair in (four[:2], four[2:])]
+    return four[0]._replace(image=cv2.resize(np.vstack(rows), VGA, interpolation=cv2.INTER_AREA))
 
 
 def _stills(clip: Clip) -> Iterator[Still]:

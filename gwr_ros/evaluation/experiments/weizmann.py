@@ -9,13 +9,13 @@ import numpy as np
 from gwr_ros.evaluation.experiment import Report, Row, Setup
 from gwr_ros.evaluation.scores import ScoredClip, clip_accuracy, mean, of_classes, window_accuracy
 from gwr_ros.evaluation.silhouettes import FRAMES, SIDE, Silhouettes, read_silhouettes, train_and_test
+from gwr_ros.evaluation.staging import Staging
 from gwr_ros.evaluation.study import run as run_trials
-from gwr_ros.evaluation.takes import Take
+from gwr_ros.evaluation.takes import Take, see_all
 from gwr_ros.evaluation.trials import Exam, Teaching, Trial
 from gwr_ros.evaluation.workers import run_all
 from gwr_ros.frames import FRAME_PERIOD, make_frame
 from gwr_ros.recognition.paper_hierarchy import Reading
-from gwr_ros.vision.front_end import FrontEnd
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -37,8 +37,8 @@ def run(setup: Setup) -> Report:
     epochs = min(passes, LOWER_EPOCHS), passes
     jobs = [partial(train_and_test, clips, [subject], Reading(), epochs, setup.seed) for subject in subjects]
     outcomes = run_all(jobs, "paper preset")
-    paper = [verdict for outcome in outcomes for verdict in outcome.scored]
-    voted = [verdict for outcome in outcomes for verdict in outcome.voted]
+    paper = [clip for outcome in outcomes for clip in outcome.scored]
+    voted = [clip for outcome in outcomes for clip in outcome.voted]
     default = _default_scored(clips, subjects)
     by_class = {
         name: [window_accuracy(of_classes(scored, label)) for label in classes]
@@ -79,11 +79,10 @@ def _default_scored(clips: Sequence[Silhouettes], subjects: Sequence[str]) -> li
         Trial([Teaching([t for who, t in takes if who != subject]), Exam([t for who, t in takes if who == subject])])
         for subject in subjects
     ]
-    return [verdict for marks in run_trials(trials, "default") for verdict in marks[0].scored]
+    return [clip for marks in run_trials(trials, "default") for clip in marks[0].scored]
 
 
 def _take(clip: Silhouettes) -> Take:
     """The front end looks for an actor in a view, so the silhouette gets some room around it."""
-    front_end = FrontEnd()
     frames = [make_frame(np.pad(picture, SIDE // 2), n * FRAME_PERIOD) for n, picture in enumerate(clip.pictures)]
-    return Take(clip.label, [front_end.see(frame).slim() for frame in frames])
+    return Take(clip.label, see_all(frames, Staging()))

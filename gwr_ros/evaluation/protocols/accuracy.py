@@ -1,4 +1,6 @@
-"""Accuracy on clean clips, and what each part of the recognizer adds to it."""
+"""Accuracy on clean clips, after many showings and after few."""
+
+from dataclasses import replace
 
 from gwr_ros.errors import InputError
 from gwr_ros.evaluation import scores
@@ -6,12 +8,12 @@ from gwr_ros.evaluation.experiment import Cell
 from gwr_ros.evaluation.results import Confusion, Finding
 from gwr_ros.evaluation.splits import few_clips
 from gwr_ros.evaluation.study import Study, pooled
-from gwr_ros.recognition.ablations import ABLATIONS
 
 
 def accuracy(study: Study) -> Finding:
     scored = study.clean
     figures: dict[str, Cell] = {
+        "published and right, %": scores.published_accuracy(scored),
         "windows right, %": scores.window_accuracy(scored),
         "clips right, %": scores.clip_accuracy(scored),
         "windows recognized, %": scores.state_share(scored),
@@ -33,20 +35,14 @@ def few(study: Study) -> Finding:
     folds = few_clips(study.clips, study.clips_a_class)
     if not folds:
         raise InputError(f"with {study.clips_a_class} clips a class teaching, no subject is left to test")
+    folds = [replace(fold, test=study.share_of(fold.test, turn, len(folds))) for turn, fold in enumerate(folds)]
     scored = pooled(study.teach_and_test(folds, "few clips"))
     return Finding(
         {
+            "published and right, %": scores.published_accuracy(scored),
             "clips taught a class": study.clips_a_class,
             "windows right, %": scores.window_accuracy(scored),
             "clips right, %": scores.clip_accuracy(scored),
             "windows recognized, %": scores.state_share(scored),
         }
     )
-
-
-def ablation(study: Study) -> Finding:
-    figures = {"whole: windows right, %": scores.window_accuracy(study.clean)}
-    for name in ABLATIONS:
-        scored = pooled(study.teach_and_test(study.folds, name, ablation=name))
-        figures[f"{name}: windows right, %"] = scores.window_accuracy(scored)
-    return Finding(figures)

@@ -5,15 +5,19 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import cycle, islice
 
+from gwr_ros.evaluation.event_scores import hourly
 from gwr_ros.evaluation.experiment import Cell
 from gwr_ros.evaluation.results import Finding
-from gwr_ros.evaluation.scores import clip_accuracy, of_classes, window_accuracy
+from gwr_ros.evaluation.scores import clip_accuracy, of_classes, published_accuracy, window_accuracy
 from gwr_ros.evaluation.study import Study, run
 from gwr_ros.evaluation.takes import Take
-from gwr_ros.evaluation.trials import Exam, Marks, Teaching
+from gwr_ros.evaluation.trials import Exam, Marks, Stage, Teaching, Watching
 from gwr_ros.frames import FRAME_PERIOD
+from gwr_ros.pipeline import Pipeline
 from gwr_ros.sources import Clip
 
+DAYS = 30
+UNSEEN_STRIDE = 4
 CAPACITY_LABELS = 50
 CAPACITY_SECONDS = 30
 CAPACITY_TEST_CLIPS = 4
@@ -22,26 +26,46 @@ TURNS = ("clean", "upside_down", "sideways")
 
 
 def lifelong(study: Study) -> Finding:
-    """Teach, let other video run without labels, test again, and then teach one more label."""
-    fold, newest = study.folds[0], study.classes[-1]
-    other = [replace(take, label=None) for take in study.takes(_first(study.other_clips, 60 * study.other_minutes))]
-    watched = lasting(other, 60 * study.other_minutes)
-    exam = Exam(study.takes(fold.test))
-    course: list[Teaching | Exam] = [Teaching(watched), exam]
+    """Teach, watch other video in 30 days with a quiet moment after each, test again, and teach one more label.
+
+    False events are counted on every fourth clip of the other video, which is never watched.
+    """
+    fold, newest, seconds = study.folds[0], study.classes[-1], 60 * study.other_minutes
+    clips = study.shuffled(study.other_clips)
+    unseen = study.takes(_first(clips[UNSEEN_STRIDE - 1 :: UNSEEN_STRIDE], seconds))
+    other = study.takes(_first([clip for n, clip in enumerate(clips, 1) if n % UNSEEN_STRIDE], seconds))
+    watched = lasting(other, seconds)
+    days = [Watching(watched[len(watched) * day // DAYS : len(watched) * (day + 1) // DAYS]) for day in range(DAYS)]
+    exams: list[Stage] = [Exam(study.takes(fold.test)), Exam(unseen)]
+    course = [*exams, *days[: DAYS // 2], Weighing(), *days[DAYS // 2 :], Weighing(), *exams]
     if not study.features:
         teach, test = (_turned(study, clips, newest, "upside_down") for clips in (fold.teach, fold.test))
         course += [Teaching(teach), Exam(test)]
-    after, *later = run([study.trial(*course, start=study.models[0])], "unlabelled video")[0]
+    trial = study.trial(*course, start=study.models[0])
+    before, alarms_before, halfway, size, after, alarms_after, *later = run([trial], "unlabelled video")[0]
+    figures: dict[str, Cell] = {}
+    for moment, marks, alarms in (("before", before, alarms_before), ("after", after, alarms_after)):
+        figures[f"{moment}: published and right, %"] = published_accuracy(marks.scored)
+        figures[f"{moment}: windows right, %"] = window_accuracy(marks.scored)
+        figures[f"{moment}: false events an hour"] = hourly(sum(len(o.events) for o in alarms.scored), _seconds(unseen))
     return Finding(
         {
+            **figures,
+            "a label taught afterwards: windows right, %": window_accuracy(later[0].scored) if later else None,
             "minutes watched without labels": _seconds(watched) / 60,
             "of them not repeated": min(_seconds(other), _seconds(watched)) / 60,
-            "before: windows right, %": window_accuracy(study.clean_marks[0].scored),
-            "after: windows right, %": window_accuracy(after.scored),
-            "a label taught afterwards: windows right, %": window_accuracy(later[0].scored) if later else None,
+            "minutes in which false events are counted": _seconds(unseen) / 60,
+            "the model halfway, MB": halfway,
+            "the model at the end, MB": size,
             **_neurons(after),
         }
     )
+
+
+class Weighing:
+    def run(self, pipeline: Pipeline) -> float:
+        """The megabytes of all that the recognizer keeps."""
+        return float(sum(array.nbytes for array in pipeline.recognizer.state().values()) / 1e6)
 
 
 def capacity(study: Study) -> Finding:
@@ -59,6 +83,7 @@ def capacity(study: Study) -> Finding:
     each = [window_accuracy(of_classes(marks.scored, name)) for name in names]
     return Finding(
         {
+            "published and right, %": published_accuracy(marks.scored),
             "labels taught": len(names),
             "labels still named rightly in some window": sum(map(bool, each)),
             "windows right, %": window_accuracy(marks.scored),
@@ -98,7 +123,7 @@ def _turned(study: Study, clips: Sequence[Clip], label: str, turn: str) -> list[
 
 
 def _seconds(takes: Iterable[Take]) -> float:
-    return FRAME_PERIOD * sum(len(take.steps) for take in takes)
+    return sum(take.seconds for take in takes)
 
 
 def _neurons(marks: Marks) -> dict[str, Cell]:

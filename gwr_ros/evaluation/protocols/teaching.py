@@ -7,7 +7,7 @@ from itertools import cycle
 import numpy as np
 
 from gwr_ros.evaluation.results import Curves, Finding
-from gwr_ros.evaluation.scores import ScoredClip, mean, of_classes, state_share, window_accuracy
+from gwr_ros.evaluation.scores import ScoredClip, mean, of_classes, published_accuracy, state_share, window_accuracy
 from gwr_ros.evaluation.splits import Fold
 from gwr_ros.evaluation.study import Study, pooled, run
 from gwr_ros.evaluation.takes import Take
@@ -80,6 +80,7 @@ def added(study: Study) -> Finding:
             groups[f"{what}, by {who}"].append(one)
     figures = {}
     for group, scored in groups.items():
+        figures[f"{group}: published and right, %"] = published_accuracy(scored)
         figures[f"{group}: windows right, %"] = window_accuracy(scored)
         figures[f"{group}: windows recognized, %"] = state_share(scored)
     return Finding(figures)

@@ -37,7 +37,9 @@ def stream(study: Study) -> Finding:
     return Finding(
         {
             "clips apart: windows right, %": window_accuracy(study.clean),
-            "clips run together: windows right, %": window_accuracy(pooled(study.examine(takes, "unbroken"))),
+            "clips run together: windows right, %": window_accuracy(
+                pooled(study.examine(takes, "unbroken", unbroken=True))
+            ),
         }
     )
 
@@ -81,7 +83,7 @@ def mirror(study: Study) -> Finding:
 
 def _travel(take: Take) -> float:
     """How far the attended actor moves to the right, in halves of their height."""
-    boxes = [percept.box for percept in take.steps if percept.box is not None]
+    boxes = [scene.percepts[0].box for scene in take.steps if scene.percepts]
     if not boxes:
         return 0.0
     first, last = boxes[0], boxes[-1]

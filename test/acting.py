@@ -55,3 +55,10 @@ def results(recognizer, pictures):
 
 def share(label, windows):
     return np.mean([window.label == label for window in windows])
+
+
+def traces_of(text, folder):
+    """The names of the files that hold this text or these bytes."""
+    forms = [text] if isinstance(text, bytes) else [text.encode(code) for code in ("utf-8", "utf-16-le", "utf-32-le")]
+    files = [path for path in folder.rglob("*") if path.is_file()]
+    return [path.name for path in files if any(form in path.read_bytes() for form in forms)]

@@ -144,7 +144,7 @@ def test_a_clip_that_fails_late_costs_only_itself(stranger, tmp_path):
 
 def test_work_without_effect_is_pointed_out(model, tmp_path):
     room = film(tmp_path / "room.avi", EMPTY, seconds=1, fps=5)
-    assert "nobody was seen" in run("learn", room, "--label", "wave", "--model", tmp_path / "model").stderr
+    assert "nobody is in view" in run("learn", room, "--label", "wave", "--model", tmp_path / "model").stderr
     assert "gave no result" in run("recognize", room, "--model", model).stderr
 
 

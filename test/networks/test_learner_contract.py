@@ -75,6 +75,13 @@ every_learner = pytest.mark.parametrize("kind", LEARNERS.values(), ids=LEARNERS)
 labelled_learners = pytest.mark.parametrize("kind", LABELLED.values(), ids=LABELLED)
 
 
+def learnt(learner):
+    """Without the lessons, whose ids and times of day differ from run to run."""
+    return {
+        name: array for name, array in learner.state().items() if not name.startswith(("lessons/", "networks/header"))
+    }
+
+
 @every_learner
 def test_knows_nothing_at_first_even_when_restored(kind):
     learner = kind.make()
@@ -99,7 +106,7 @@ def test_save_load_and_continue_equals_an_unbroken_run(kind, tmp_path):
     with ArrayStore(tmp_path) as store:
         store.save(state)
         continued = kind.teach(type(unbroken).from_state(store.load()), 1)
-    np.testing.assert_equal(continued.state(), unbroken.state())
+    np.testing.assert_equal(learnt(continued), learnt(unbroken))
     assert kind.answers(continued, 0) == kind.answers(unbroken, 0)
 
 

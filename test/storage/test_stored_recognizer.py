@@ -2,6 +2,7 @@ import os
 
 import numpy as np
 import pytest
+from acting import traces_of
 
 from gwr_ros.errors import ModelError
 from gwr_ros.recognition.features import FeatureFrame
@@ -62,19 +63,16 @@ def test_a_file_in_place_of_the_folder_is_refused(tmp_path):
 def test_after_a_clean_exit_damage_to_either_file_loses_nothing(model, name):
     os.truncate(recognizer_folder(model) / name, 5000)
     with StoredRecognizer(model, features=True) as stored:
-        assert f"{name} was damaged" in stored.notice
+        assert f"{name} is damaged" in stored.notice
         assert stored.recognizer.labels == {"Wave": 2}
 
 
 def test_a_forgotten_label_leaves_both_files_at_the_next_save(model):
-    def mentions():
-        return any("Wave".encode("utf-32-le") in path.read_bytes() for path in recognizer_folder(model).iterdir())
-
     with StoredRecognizer(model, features=True) as stored:
-        assert mentions()
+        assert traces_of("Wave", model)
         stored.recognizer.forget("wave")
         stored.save()
-        assert not mentions()
+        assert not traces_of("Wave", model)
 
 
 @pytest.mark.skipif(os.geteuid() == 0, reason="no folder is read-only to root")

@@ -75,6 +75,11 @@ class Learner(Generic[H]):
         return self._networks.rebuilding
 
     @property
+    def behind(self) -> bool:
+        """Whether results still wait for some lesson or edit to take effect."""
+        return self._networks.behind
+
+    @property
     def consolidation_due(self) -> bool:
         return self._networks.due
 

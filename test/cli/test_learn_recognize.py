@@ -68,7 +68,8 @@ def test_a_bag_teaches_like_its_sources_and_the_same_each_time(lessons, model, t
     for name in "ab":
         gwr("learn", tmp_path / "bag", "--model", tmp_path / name)
     first, second = (load_recognizer(tmp_path / name) for name in "ab")
-    np.testing.assert_equal(first.state(), second.state())
+    assert first.labels == second.labels
+    np.testing.assert_equal(first.hierarchy.state(), second.hierarchy.state())
     assert records("recall", "--model", tmp_path / "a") == records("recall", "--model", tmp_path / "b")
     assert first.labels == load_recognizer(model).labels
     assert records("info", "--model", tmp_path / "a")[0]["memory"]["episodes"] == 4

@@ -13,12 +13,12 @@ from rclpy.qos import QoSProfile
 from gwr_ros.errors import GwrError
 from gwr_ros.nodes.parameters import Parameters
 from gwr_ros.nodes.problems import ERROR, Incidents, Problem
-from gwr_ros.nodes.process import ros_home
 from gwr_ros.nodes.settings import ModelSettings
 from gwr_ros.nodes.shared_privacy import SharedPrivacy
 from gwr_ros.nodes.worker import Worker
 from gwr_ros.privacy import PrivacySettings
 from gwr_ros.settings import Settings
+from gwr_ros.storage.model import default_model
 
 REQUEST_QUEUE = 100
 
@@ -70,8 +70,7 @@ class ManagedNode(LifecycleNode):
 
     @property
     def model(self) -> Path:
-        default = ros_home() / "gwr_ros" / self.get_namespace().strip("/")
-        return Path(self.parameters["model"] or default).expanduser()
+        return Path(self.parameters["model"] or default_model(self.get_namespace())).expanduser()
 
     def start(self, finish: Callable[..., None]) -> None:
         if not self.parameters["autostart"]:

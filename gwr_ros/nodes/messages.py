@@ -11,8 +11,9 @@ from std_msgs.msg import Header
 from gwr_ros import msg
 from gwr_ros.arrays import Array
 from gwr_ros.memory.episodes import Episode
-from gwr_ros.recognition.results import Result
+from gwr_ros.recognition.results import Event, Result
 from gwr_ros.sources.stamps import split_seconds, to_seconds
+from gwr_ros.teaching.lesson import Lesson
 
 _ENCODINGS = {("uint8", 1): "mono8", ("uint8", 3): "bgr8", ("float32", 2): "32FC2"}
 
@@ -54,15 +55,40 @@ def span_message(span: Any) -> msg.LabelSpan:
 
 
 def result_message(result: Result, header: Header, window_start: Time) -> msg.ActionLabel:
-    return msg.ActionLabel(
+    return msg.ActionLabel(header=header, window_start=window_start, **_result_fields(result))
+
+
+def actor_message(result: Result, header: Header, window_start: Time) -> msg.Actor:
+    ids = {"track": result.track or 0, "detection_id": result.detection_id}
+    return msg.Actor(header=header, window_start=window_start, **ids, **_result_fields(result))
+
+
+def event_message(event: Event, header: Header) -> msg.ActionEvent:
+    return msg.ActionEvent(
         header=header,
-        window_start=window_start,
-        state=result.state,
-        label=result.label or "",
-        confidence=float(result.confidence),
-        novelty=float(result.novelty),
-        hypotheses=[msg.Hypothesis(class_id=entry.label, score=float(entry.score)) for entry in result.hypotheses],
-        roi=roi_message(result.roi),
+        phase=event.phase,
+        id=event.id,
+        track=event.track,
+        label=event.label,
+        start=time_message(event.start),
+        end=time_message(event.end or 0.0),
+        confidence=float(event.confidence),
+        roi=roi_message(event.roi),
+    )
+
+
+def lesson_message(lesson: Lesson) -> msg.Lesson:
+    return msg.Lesson(
+        id=lesson.id,
+        label=lesson.label,
+        source=lesson.source,
+        start=time_message(lesson.start),
+        end=time_message(lesson.end),
+        seconds=float(lesson.seconds),
+        teacher=lesson.teacher,
+        posture=bool(lesson.posture),
+        learnt_at=time_message(lesson.learnt_at),
+        has_pictures=lesson.has_pictures,
     )
 
 
@@ -78,6 +104,17 @@ def episode_message(episode: Episode) -> msg.Episode:
         actions=[span_message(action) for action in episode.actions],
         thumbnail=jpeg_message(episode.picture, Header(stamp=at)),
     )
+
+
+def _result_fields(result: Result) -> dict[str, Any]:
+    return {
+        "state": result.state,
+        "label": result.label or "",
+        "confidence": float(result.confidence),
+        "novelty": float(result.novelty),
+        "hypotheses": [msg.Hypothesis(class_id=entry.label, score=float(entry.score)) for entry in result.hypotheses],
+        "roi": roi_message(result.roi),
+    }
 
 
 def _octets(buffer: Any) -> "array.array[int]":

@@ -1,6 +1,7 @@
 """Offer declared settings as ROS parameters."""
 
 import sys
+from array import array
 from collections.abc import Callable
 from typing import Any, TypeVar
 
@@ -52,9 +53,9 @@ class Parameters:
     def __getitem__(self, name: str) -> Any:
         return self._in_force[name]
 
-    def given(self, group: type[Settings]) -> dict[str, Any]:
+    def given(self, *groups: type[Settings]) -> dict[str, Any]:
         """Only what the user set: a stored model supplies the rest."""
-        return {name: self._given[name] for name in group.declarations() if name in self._given}
+        return {name: self._given[name] for group in groups for name in group.declarations() if name in self._given}
 
     def settings(self, group: type[S]) -> S:
         return group(**self.given(group))
@@ -79,6 +80,8 @@ class Parameters:
         kind = type(declaration.default)
         if type(value) is int and kind in (float, str):
             value = kind(value)  # YAML reads `source:=0` and `rate:=2` as integers.
+        elif isinstance(value, list | array) and kind is str:
+            value = ",".join(map(str, value))
         declaration.check(name, value)
         return value
 

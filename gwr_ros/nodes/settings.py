@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from gwr_ros.settings import Declaration, Settings, setting
+from gwr_ros.sources.detections import PERSON_CLASSES
 from gwr_ros.teaching.schedule import TeachingSettings
 
 
@@ -37,6 +38,7 @@ class CameraSettings(Settings):
         "Which of `image_raw` and its `/compressed` to read; auto takes raw while raw images arrive",
         choices=("auto", "raw", "compressed"),
     )
+    person_class: str = setting(",".join(PERSON_CLASSES), "The classes on `detections` that are people, with commas between")
 
 
 @dataclass(frozen=True)

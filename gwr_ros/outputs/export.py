@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from gwr_ros.frames import Detections
 from gwr_ros.outputs.bag_writer import BagWriter
 from gwr_ros.sources.clip import Clip, LabelChange
 from gwr_ros.sources.frame_sampler import Shot
@@ -29,6 +30,8 @@ class Exporter:
                 self._bag.label(event.text, self._now)
             elif isinstance(event, Span):
                 self._bag.span(event, self._now)
+            elif isinstance(event, Detections):
+                self._bag.detections(event, clip.name, self._now)
             elif (image := skips.attempt(event.picture.pixels)) is not None:
                 self._now = event.stamp
                 self._bag.image(image, event.stamp, event.frame_id, self._compressed)

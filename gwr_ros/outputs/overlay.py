@@ -1,5 +1,6 @@
-"""The attention box and the result, drawn on a picture: for debug_image and for annotated videos."""
+"""Each track's box and result, drawn on a picture: for debug_image and for annotated videos."""
 
+from collections.abc import Sequence
 from functools import lru_cache
 from importlib.metadata import distribution
 from pathlib import Path
@@ -25,9 +26,16 @@ FONT = Path(str(distribution("matplotlib").locate_file("matplotlib/mpl-data/font
 
 
 def draw_overlay(
-    image: Pixels, result: Result | None, taught: str | None = None, source_size: tuple[int, int] | None = None
+    image: Pixels,
+    result: Result | None,
+    actors: Sequence[Result] = (),
+    taught: str | None = None,
+    source_size: tuple[int, int] | None = None,
 ) -> Pixels:
-    """A new BGR picture. `source_size` is that of the image in which the roi lies, if this one was shrunk."""
+    """A new BGR picture with the main actor's `result` in its corner.
+
+    `source_size` is that of the image in which the rois lie, if this one was shrunk.
+    """
     height, width = image.shape[:2]
     source_width, source_height = source_size or (width, height)
     zoom = max(min(MIN_HEIGHT / height, 2 * MIN_HEIGHT / width), 1.0)
@@ -36,13 +44,12 @@ def draw_overlay(
         canvas = cv2.cvtColor(canvas, cv2.COLOR_GRAY2BGR)
     height, width = canvas.shape[:2]
     unit = max(min(height, width) // 26, 10)
+    scale = np.array([width / source_width, height / source_height] * 2)
+    for actor in reversed(actors):
+        if actor.roi is not None:
+            _draw_track(canvas, actor, (np.array(actor.roi) * scale).round().astype(int).tolist(), unit)
     if result is not None:
-        colour = _STATE_COLOURS[result.state]
-        if result.roi is not None:
-            scale = np.array([width / source_width, height / source_height] * 2)
-            box = (np.array(result.roi) * scale).round().astype(int).tolist()
-            cv2.rectangle(canvas, box, colour, max(unit // 7, 2), cv2.LINE_AA)
-        _draw_result(canvas, result, colour, unit)
+        _draw_result(canvas, result, unit)
     if taught is not None:
         text = _text(f"● teaching {_short(taught)}", unit)
         top = height - text.shape[0] - unit
@@ -51,7 +58,18 @@ def draw_overlay(
     return canvas
 
 
-def _draw_result(canvas: Pixels, result: Result, colour: Colour, unit: int) -> None:
+def _draw_track(canvas: Pixels, actor: Result, box: list[int], unit: int) -> None:
+    colour = _STATE_COLOURS[actor.state]
+    cv2.rectangle(canvas, box, colour, max(unit // 7, 2), cv2.LINE_AA)
+    tag = _text(f"#{actor.track} {_short(actor.label or actor.state)}", unit)
+    left = max(min(box[0], canvas.shape[1] - tag.shape[1]), 0)
+    top = max(min(box[1] + box[3] + 2, canvas.shape[0] - tag.shape[0]), 0)
+    _darken(canvas, left, top, tag.shape[1], tag.shape[0])
+    _paint(canvas, tag, left, top, colour)
+
+
+def _draw_result(canvas: Pixels, result: Result, unit: int) -> None:
+    colour = _STATE_COLOURS[result.state]
     headline = _text(_short(result.label or result.state), unit * 3 // 2)
     rivals = () if result.state == "idle" else result.hypotheses[:_RIVALS]
     names = [_text(_short(rival.label), unit) for rival in rivals]
@@ -62,9 +80,9 @@ def _draw_result(canvas: Pixels, result: Result, colour: Colour, unit: int) -> N
     _paint(canvas, headline, unit, unit * 3 // 4, colour)
     for index, (rival, name) in enumerate(zip(rivals, names, strict=True)):
         y = top + index * row
-        track = canvas[y + unit // 3 : y + unit * 9 // 10, unit : unit + bar]
-        track[:] = 96
-        track[:, : round(bar * min(max(rival.score, 0.0), 1.0))] = colour if index == 0 else _WHITE
+        gauge = canvas[y + unit // 3 : y + unit * 9 // 10, unit : unit + bar]
+        gauge[:] = 96
+        gauge[:, : round(bar * min(max(rival.score, 0.0), 1.0))] = colour if index == 0 else _WHITE
         _paint(canvas, name, unit + bar + unit // 2, y, _WHITE)
 
 

@@ -1,24 +1,25 @@
 """`gwr recognize --output`: the file's name says what is written."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 
 from gwr_ros.errors import InputError
 from gwr_ros.frames import FRAME_PERIOD, MAX_GAP
-from gwr_ros.outputs.text import write_csv
+from gwr_ros.outputs.text import Record, write_csv
 from gwr_ros.outputs.video_writer import CODECS, write_video
 from gwr_ros.pipeline import Outcome
 from gwr_ros.recognition.results import Result
 
-Recorder = Callable[[Outcome], None]
+Recorder = Callable[[Outcome, list[Record]], None]
+"""Takes an outcome with the rows that were made of it."""
 _BAG_SUFFIXES = ("", ".mcap", ".db3", ".bag")
 
 
-def record(path: Path, overwrite: bool = False) -> AbstractContextManager[Recorder]:
+def record(path: Path, columns: Sequence[str], overwrite: bool = False) -> AbstractContextManager[Recorder]:
     suffix = path.suffix.lower()
     if suffix == ".csv":
-        return _table(path, overwrite)
+        return _table(path, columns, overwrite)
     if suffix in CODECS:
         return _video(path, overwrite)
     if suffix in _BAG_SUFFIXES:
@@ -40,9 +41,9 @@ class _Elapsed:
 
 
 @contextmanager
-def _table(path: Path, overwrite: bool) -> Iterator[Recorder]:
-    with write_csv(path, overwrite) as write:
-        yield lambda outcome: write(outcome.source, outcome.result) if outcome.result else None
+def _table(path: Path, columns: Sequence[str], overwrite: bool) -> Iterator[Recorder]:
+    with write_csv(path, columns, overwrite) as write:
+        yield lambda outcome, rows: write(rows)
 
 
 @contextmanager
@@ -52,13 +53,13 @@ def _video(path: Path, overwrite: bool) -> Iterator[Recorder]:
     elapsed = _Elapsed()
     shown: Result | None = None
 
-    def write(outcome: Outcome) -> None:
+    def write(outcome: Outcome, rows: list[Record]) -> None:
         nonlocal shown
         if outcome.step is None:
-            raise InputError(f"feature files have no pictures for {path}; write a .csv or a bag")
+            return
         # With a stride, a result stays up until the next one.
         shown = outcome.result or (None if outcome.step.frame.restart else shown)
-        video.write(draw_overlay(outcome.step.picture.pixels(), shown), elapsed.at(outcome.stamp))
+        video.write(draw_overlay(outcome.step.picture.pixels(), shown, outcome.actors), elapsed.at(outcome.stamp))
 
     with write_video(path, overwrite) as video:
         yield write
@@ -71,12 +72,14 @@ def _bag(path: Path, overwrite: bool) -> Iterator[Recorder]:
     elapsed = _Elapsed()
     origin: float | None = None
 
-    def write(outcome: Outcome) -> None:
+    def write(outcome: Outcome, rows: list[Record]) -> None:
         nonlocal origin
         origin = outcome.stamp if origin is None else origin
         recorded = origin + elapsed.at(outcome.stamp)
+        for event in outcome.events:
+            bag.event(event, outcome.stamp, outcome.source, recorded)
         if outcome.result:
-            bag.result(outcome.result, outcome.source, recorded)
+            bag.window(outcome.result, outcome.actors, outcome.source, recorded)
 
     with write_bag(path, overwrite) as bag:
         yield write

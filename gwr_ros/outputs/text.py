@@ -1,16 +1,19 @@
-"""Results as lines of text, JSON and CSV."""
+"""Results and events as lines of text, JSON and CSV."""
 
 import csv
-import json
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from gwr_ros.outputs.staging import staged
-from gwr_ros.recognition.results import Result
+from gwr_ros.recognition.results import Event, Result
 
-_CSV_COLUMNS = ("source", "start", "end", "state", "label", "confidence", "novelty", "best_hypothesis", "best_score")
+Record = dict[str, Any]
+_ROI_COLUMNS = ("roi_x", "roi_y", "roi_width", "roi_height")
+_RESULT_COLUMNS = ("source", "start", "end", "state", "label", "confidence", "novelty", "best_hypothesis", "best_score")
+WINDOW_COLUMNS = (*_RESULT_COLUMNS, "track", *_ROI_COLUMNS)
+EVENT_COLUMNS = ("source", "track", "label", "start", "announced", "end", "confidence", *_ROI_COLUMNS)
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
@@ -24,7 +27,7 @@ def spreadsheet_text(text: str) -> str:
     return f"'{text}" if text.startswith(_FORMULA_STARTS) else text
 
 
-def result_record(source: str, result: Result) -> dict[str, Any]:
+def result_record(source: str, result: Result) -> Record:
     return {
         "source": source,
         "start": round(float(result.start), 6),
@@ -34,27 +37,41 @@ def result_record(source: str, result: Result) -> dict[str, Any]:
         "confidence": round(float(result.confidence), 4),
         "novelty": round(float(result.novelty), 4),
         "hypotheses": [{"label": each.label, "score": round(float(each.score), 4)} for each in result.hypotheses],
+        "track": result.track,
+        "roi": result.roi and [int(value) for value in result.roi],
     }
 
 
-def result_json(source: str, result: Result) -> str:
-    return json.dumps(result_record(source, result))
+def event_record(source: str, event: Event) -> Record:
+    return {
+        "source": source,
+        "track": event.track,
+        "label": event.label,
+        "start": round(float(event.start), 6),
+        "announced": round(float(event.announced), 6),
+        "end": None if event.end is None else round(float(event.end), 6),
+        "confidence": round(float(event.confidence), 4),
+        "roi": event.roi and [int(value) for value in event.roi],
+    }
 
 
-def result_line(source: str, result: Result) -> str:
-    verdict = f"({result.state})" if result.label is None else f"{result.label}  {result.confidence:.2f}"
-    return printable(f"{source}  {result.start:7.2f} to {result.end:7.2f} s  {verdict}")
+def record_line(record: Record, with_track: bool) -> str:
+    track = f"track {record['track']}  " if with_track and record["track"] is not None else ""
+    action = f"({record['state']})" if record["label"] is None else f"{record['label']}  {record['confidence']:.2f}"
+    return printable(f"{record['source']}  {record['start']:7.2f} to {record['end']:7.2f} s  {track}{action}")
 
 
 @contextmanager
-def write_csv(path: Path, overwrite: bool = False) -> Iterator[Callable[[str, Result], None]]:
+def write_csv(path: Path, columns: Sequence[str], overwrite: bool = False) -> Iterator[Callable[[list[Record]], None]]:
     with staged(path, overwrite) as target, target.open("w", newline="", encoding="utf-8", errors="replace") as file:
         table = csv.writer(file)
-        table.writerow(_CSV_COLUMNS)
+        table.writerow(columns)
 
-        def write(source: str, result: Result) -> None:
-            *cells, hypotheses = result_record(source, result).values()
-            cells += hypotheses[0].values() if hypotheses else (None, None)
-            table.writerow(spreadsheet_text(cell) if isinstance(cell, str) else cell for cell in cells)
+        yield lambda records: table.writerows(_cells(record, columns) for record in records)
 
-        yield write
+
+def _cells(record: Record, columns: Sequence[str]) -> list[Any]:
+    flat = record | dict(zip(_ROI_COLUMNS, record["roi"] or (), strict=False))
+    for best in record.get("hypotheses", [])[:1]:
+        flat |= {"best_hypothesis": best["label"], "best_score": best["score"]}
+    return [spreadsheet_text(cell) if isinstance(cell, str) else cell for cell in map(flat.get, columns)]

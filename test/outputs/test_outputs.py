@@ -7,21 +7,25 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gwr_ros.outputs.overlay import draw_overlay
-from gwr_ros.outputs.text import result_line, write_csv
+from gwr_ros.outputs.text import WINDOW_COLUMNS, record_line, result_record, write_csv
 from gwr_ros.outputs.video_writer import CODECS, write_video
 from gwr_ros.recognition.results import Hypothesis, Result
 
 
-def recognised(label, roi=None):
-    return Result(0.0, 0.9, "recognized", label, 0.8, 0.1, (Hypothesis(label, 0.8), Hypothesis("bow", 0.2)), roi)
+def recognised(label, roi=None, track=1):
+    return Result(0.0, 0.9, "recognized", label, 0.8, 0.1, (Hypothesis(label, 0.8), Hypothesis("bow", 0.2)), roi, track)
 
 
-def test_the_box_is_drawn_where_the_actor_is_in_a_shrunk_frame():
+def test_each_track_is_boxed_and_named_where_it_is_in_a_shrunk_frame():
     image = np.zeros((240, 320), np.uint8)
-    drawn = draw_overlay(image, recognised("wave", (480, 360, 240, 240)), source_size=(960, 720))
-    rows, columns = np.nonzero(drawn[150:, 200:, 1] > 100)
-    corners = [columns.min() + 200, rows.min() + 150, columns.max() + 200, rows.max() + 150]
-    assert corners == pytest.approx([240, 180, 360, 300], abs=3)
+    actors = [recognised("wave", (480, 360, 240, 240)), recognised("bow", (40, 360, 240, 240), track=2)]
+    drawn = draw_overlay(image, actors[0], actors, source_size=(960, 720))[150:, :, 1] > 100
+    for part, left in ((drawn[:, 200:], 40), (drawn[:, :200], 20)):
+        rows, columns = np.nonzero(part[:153])
+        assert [columns.min(), rows.min(), columns.max(), rows.max()] == pytest.approx(
+            [left, 30, left + 120, 150], abs=3
+        )
+        assert part[154:].any()
     assert not image.any()
 
 
@@ -34,18 +38,19 @@ def test_labels_beyond_ascii_are_told_apart():
 
 @given(st.integers(1, 900), st.integers(1, 900), st.text(min_size=1, max_size=200))
 def test_any_label_fits_any_picture(width, height, label):
-    drawn = draw_overlay(np.zeros((height, width), np.uint8), recognised(label, (0, 0, width, height)), label)
+    result = recognised(label, (0, 0, width, height))
+    drawn = draw_overlay(np.zeros((height, width), np.uint8), result, [result], label)
     assert (drawn.dtype, drawn.shape[2]) == (np.uint8, 3)
 
 
 def test_users_text_stays_text(tmp_path):
     result = recognised('=cmd|"x",\n')
-    with write_csv(tmp_path / "a.csv") as write:
-        write("@a.avi", result)
+    with write_csv(tmp_path / "a.csv", WINDOW_COLUMNS) as write:
+        write([result_record("@a.avi", result)])
     with (tmp_path / "a.csv").open(newline="") as file:
         (row,) = csv.DictReader(file)
     assert (row["source"], row["label"]) == ("'@a.avi", "'" + result.label)
-    assert "\n" not in result_line("a.avi", result)
+    assert "\n" not in record_line(result_record("a.avi", result), with_track=True)
 
 
 @pytest.mark.parametrize("suffix", CODECS)

@@ -1,0 +1,92 @@
+"""A camera's images, and a detector's boxes if there is one, as the recognizer's input."""
+
+from collections.abc import Sequence
+
+from sensor_msgs.msg import CompressedImage, Image
+from std_msgs.msg import Header
+
+from gwr_ros import msg
+from gwr_ros.frames import Doing, Frame
+from gwr_ros.nodes.detections import Detection2DArray
+from gwr_ros.nodes.live_stream import Input, Publish
+from gwr_ros.nodes.managed import ManagedNode
+from gwr_ros.nodes.memory_link import MemoryLink
+from gwr_ros.nodes.messages import time_message
+from gwr_ros.nodes.pacing import Progress
+from gwr_ros.nodes.picture_topics import PictureTopics
+from gwr_ros.nodes.serialised import read_image
+from gwr_ros.nodes.subscription_thread import Delivery, SubscriptionThread
+from gwr_ros.pipeline import Pipeline
+from gwr_ros.sources.detections import message_detections
+from gwr_ros.sources.frame_sampler import FrameSampler
+from gwr_ros.sources.stamps import to_seconds
+from gwr_ros.vision.percept import Scene
+
+DETECTION_QUEUE = 20
+
+
+class RemoteMemory:
+    """The pipeline's memory, which is another node. A frame is sent on once its results are out."""
+
+    def __init__(self, node: ManagedNode, link: MemoryLink) -> None:
+        self._spans = node.create_publisher(msg.LabelSpan, "memory/taught_span", 100)
+        self.doings: Sequence[Doing] = ()
+
+    def observe(self, frame: Frame, source: str, doings: Sequence[Doing]) -> None:
+        self.doings = doings
+
+    def annotate(self, label: str, start: float, end: float, track: int) -> None:
+        self._spans.publish(msg.LabelSpan(label=label, start=time_message(start), end=time_message(end)))
+
+
+class CameraInput(Input):
+    def __init__(
+        self, node: ManagedNode, thread: SubscriptionThread, pictures: PictureTopics, memory: RemoteMemory
+    ) -> None:
+        self._parameters, self._pictures, self._memory = node.parameters, pictures, memory
+        self._camera = node.resolve_topic_name("image_raw")
+        self._sampler = FrameSampler(self._camera)
+        self.schedule = self._sampler.schedule
+        self._progress = Progress(node)
+        self._scene = Scene(0.0)
+        self._runs = 0
+        if Detection2DArray is not None:
+            thread.notes(Detection2DArray, "detections", self._on_detections, DETECTION_QUEUE)
+
+    @property
+    def is_paced(self) -> bool:
+        return self._progress.is_awaited
+
+    def topics(self) -> dict[str, type]:
+        topics = {"raw": {self._camera: Image}, "compressed": {f"{self._camera}/compressed": CompressedImage}}
+        return topics.get(self._parameters["transport"], topics["raw"] | topics["compressed"])
+
+    def take(self, pipeline: Pipeline, delivery: Delivery, kind: type, publish: Publish) -> None:
+        image = read_image(delivery.message, kind)
+        try:
+            if (step := self._sampler.admit_message(image, delivery.arrival)) is None:
+                return
+            header = image.header
+            if step.frame.stamp != to_seconds(header.stamp):
+                header = Header(stamp=time_message(step.frame.stamp), frame_id=header.frame_id)
+            learning = pipeline.learning
+            outcome = pipeline.step(step)
+            publish(outcome, step.label, header)
+            self._scene = outcome.scene or self._scene
+            self._pictures.publish_frame(step.frame, step.source, self._memory.doings, header, learning)
+            self._pictures.publish_views(outcome, header)
+        finally:
+            self._progress.report(image.header)
+
+    def tick(self) -> tuple[list[str], dict[str, object]]:
+        scene = self._scene
+        figures = {"tracks": len(scene.percepts), "detections": self._runs, "skipped boxes": scene.skipped_boxes}
+        return [*self._sampler.problems.values(), *scene.problems], dict(figures)
+
+    def close(self) -> None:
+        self._progress.close()
+
+    def _on_detections(self, delivery: Delivery) -> None:
+        classes = [name.strip() for name in self._parameters["person_class"].split(",")]
+        self._sampler.detect(message_detections(delivery.message, classes))
+        self._runs += 1

@@ -46,13 +46,12 @@ def kill_writers(folder, kills):
         acknowledged = [held, *(lessons for what, lessons, _ in told if what == "done")][-1]
         attempted = told[-1][1] if told[-1][0] != "done" else acknowledged
         found = _lessons(model)
-        assert found == acknowledged or attempted is None or found == attempted, (told[-1][0], found, acknowledged)
+        assert attempted is None or found in (acknowledged, attempted), (told[-1][0], found, acknowledged)
         assert attempted is not None or acknowledged.items() <= found.items()
         assert set(load_recognizer(model).hierarchy.vocabulary.names) >= set(found.values())
         assert not list(model.glob("*/*damaged*"))
-        struck[
-            next(what for what, *_ in reversed(told) if what != "done").replace("opening", "migrating", migrating)
-        ] += 1
+        work = next(what for what, *_ in reversed(told) if what != "done")
+        struck["migrating" if migrating and work == "opening" else work] += 1
     return struck
 
 

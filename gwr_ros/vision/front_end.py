@@ -1,69 +1,115 @@
-"""From frames to percepts. Nothing here learns."""
+"""From frames to scenes. Nothing here learns labels."""
 
+from collections.abc import Iterator
 from dataclasses import replace
+from itertools import count
 
 import cv2
-import numpy as np
 
 from gwr_ros.frames import FRAME_PERIOD, Frame
-from gwr_ros.vision.descriptors.crop import SIDE, FramePair, Square, cut_crop
+from gwr_ros.vision.camera_motion.estimate import STILL
+from gwr_ros.vision.descriptors.crop import FramePair
 from gwr_ros.vision.descriptors.flow import FlowEstimator
-from gwr_ros.vision.descriptors.views import describe_patch
-from gwr_ros.vision.percept import Box, Patch, Percept, Scene
-from gwr_ros.vision.tracking.finder import ActorFinder, Sighting
+from gwr_ros.vision.percept import Box, Percept, Scene
+from gwr_ros.vision.portrayal import Portrayal
+from gwr_ros.vision.tracking.bounds import Bounds
+from gwr_ros.vision.tracking.detector_feed import DetectorFeed
+from gwr_ros.vision.tracking.main_actor import MainActor
+from gwr_ros.vision.tracking.motion_sensor import Motion, MotionSensor
+from gwr_ros.vision.tracking.track import Track
+from gwr_ros.vision.tracking.tracker import Tracker
 
-_MIN_CLEARNESS = 0.3
+MAX_TRACKS = 8
+CROWDED = f"more than {MAX_TRACKS} people are in view; only the {MAX_TRACKS} largest are followed"
 
 
 class FrontEnd:
     def __init__(self) -> None:
-        self._flow = FlowEstimator()
-        self._track = 0
         self.focus: int | None = None
         """The track that is the main actor for as long as it lasts, such as one being taught."""
-        self.reset()
+        self._flow, self._detector = FlowEstimator(), DetectorFeed()
+        self._numbers = count(1)
+        self._stream: _Stream | None = None
 
     def reset(self) -> None:
         """Take the next frame as the first of a stream."""
-        self._stream: tuple[ActorFinder, Frame] | None = None
-        self._tracking = False
+        self._stream = None
 
     def see(self, frame: Frame) -> Scene:
-        if self._stream is None or frame.restart or _size(frame) != _size(self._stream[1]):
-            self._stream, self._tracking = (ActorFinder(frame), frame), False
-            return Scene(frame.stamp, restart=True)
-        finder, previous = self._stream
-        self._stream = finder, frame
-        seen = finder.find(frame)
-        self._track += seen is not None and not self._tracking
-        self._tracking = seen is not None
-        if seen is None:
-            return Scene(frame.stamp)
-        box, roi = (_box(seen, frame, *size) for size in (frame.grey.shape[::-1], frame.source_size))
-        percept = Percept(frame.stamp, moving=seen.moving, fresh=seen.fresh)
-        if seen.clearness >= _MIN_CLEARNESS:
-            back = cv2.invertAffineTransform(seen.warp)
-            pair = FramePair(previous.grey, frame.grey, back, seen.gain, seen.offset, seen.noise, seen.steps)
-            square = Square(seen.x, seen.y, seen.side, seen.speed)
-            body = cut_crop(pair, square._replace(side=1.4 * seen.side), seen.clearness, portrait=True)
-            changed = cv2.absdiff(body.picture, body.before) > 12
-            flow = np.hypot(*self._flow.flow(body)[changed].T)
-            activity = float(flow.sum()) / (0.2 * SIDE**3 * FRAME_PERIOD)
-            patch = Patch((cut_crop(pair, square, seen.clearness), body), seen.moving, activity, seen.fresh)
-            percept = describe_patch(patch, self._flow, frame.stamp)
-        return Scene(frame.stamp, percepts=(replace(percept, track=self._track, box=box, roi=roi),))
+        stream, detector = self._stream, self._detector
+        restart = stream is None or frame.restart or _size(frame) != _size(stream.previous)
+        if stream is None or restart:
+            stream = self._stream = _Stream(frame, self._numbers, self._flow)
+            detector.restart()
+        percepts = stream.see(frame, detector, self.focus)
+        problems = detector.problems + [CROWDED] * stream.crowded
+        return Scene(frame.stamp, restart, percepts, tuple(problems), detector.skipped)
+
+
+class _Stream:
+    """All that ends with a restart."""
+
+    def __init__(self, first: Frame, numbers: Iterator[int], flow: FlowEstimator) -> None:
+        self.previous, self.crowded = first, False
+        self._numbers, self._flow = numbers, flow
+        self._sensor = MotionSensor(first.grey)
+        self._tracker, self._main_actor = Tracker(*self._sensor.size), MainActor()
+        self._portrayals: dict[Track, Portrayal] = {}
+
+    def see(self, frame: Frame, detector: DetectorFeed, focus: int | None) -> tuple[Percept, ...]:
+        previous, self.previous, tracker = self.previous, frame, self._tracker
+        runs = detector.screen(frame)
+        motion = None
+        if frame is not previous:
+            steps = min(max((frame.stamp - previous.stamp) / FRAME_PERIOD, 0.3), 10.0)
+            motion = self._sensor.sense(frame.grey, steps, tracker.moving_parts())
+            tracker.follow(motion, frame.stamp, detector.active)
+        for run in runs:
+            tracker.detect(run)
+        if motion is None:
+            return ()
+        tracks = self._admit(tracker.people, focus)
+        pair = self._pair(previous, frame, motion)
+        percepts = {track: self._portrayals[track].perceive(pair, frame.stamp, self._flow) for track in tracks}
+        actor = self._main_actor.choose(tracks, {track: one.moving for track, one in percepts.items()}, focus)
+        tracks.sort(key=lambda track: (track is not actor, track.number))
+        return tuple(self._placed(percepts[track], track, frame) for track in tracks)
+
+    def _admit(self, people: list[Track], focus: int | None) -> list[Track]:
+        self.crowded = len(people) > MAX_TRACKS
+        # Those who are followed already have a lead, so that two of one size do not take turns.
+        people.sort(key=lambda t: (t.number != focus, -t.framing.size * (1.25 if t in self._portrayals else 1.0)))
+        tracks = people[:MAX_TRACKS]
+        for track in tracks:
+            track.number = track.number or next(self._numbers)
+        self._portrayals = {
+            track: self._portrayals.get(track) or Portrayal(track, self._tracker.view, self._sensor.scale)
+            for track in tracks
+        }
+        return tracks
+
+    def _pair(self, previous: Frame, frame: Frame, motion: Motion) -> FramePair:
+        back = STILL
+        if motion.camera.moved:
+            back, scale = cv2.invertAffineTransform(motion.camera.warp), self._sensor.scale
+            back[:, 2] = back[:, 2] / scale + (STILL - back)[:, :2].sum(axis=1) * (0.5 / scale - 0.5)
+        return FramePair(previous.grey, frame.grey, back, motion.gain, motion.offset, motion.noise, motion.steps)
+
+    def _placed(self, percept: Percept, track: Track, frame: Frame) -> Percept:
+        box, roi = (
+            _box(track.bounds, self._tracker.view, *size) for size in (frame.grey.shape[::-1], frame.source_size)
+        )
+        return replace(percept, track=track.number, detection_id=track.detection_id, box=box, roi=roi)
 
 
 def _size(frame: Frame) -> tuple[int, ...]:
     return (*frame.source_size, *frame.grey.shape)
 
 
-def _box(sighting: Sighting, frame: Frame, width: int, height: int) -> Box:
-    """The part of the attended square that is in view, in a picture of this size."""
-    scale, half = width / frame.grey.shape[1], sighting.side / 2
-    left, top = (
-        min(max(round((middle - half) * scale), 0), end - 1)
-        for middle, end in ((sighting.x, width), (sighting.y, height))
-    )
-    right, bottom = min(round((sighting.x + half) * scale), width), min(round((sighting.y + half) * scale), height)
+def _box(bounds: Bounds, view: Bounds, width: int, height: int) -> Box:
+    """The part of the bounds that is in view, in a picture of this size."""
+    across, down = width / view.right, height / view.bottom
+    left = min(max(round((bounds.left + 0.5) * across), 0), width - 1)
+    top = min(max(round((bounds.top + 0.5) * down), 0), height - 1)
+    right, bottom = min(round((bounds.right + 0.5) * across), width), min(round((bounds.bottom + 0.5) * down), height)
     return left, top, max(right - left, 1), max(bottom - top, 1)

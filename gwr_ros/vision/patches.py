@@ -12,8 +12,8 @@ from gwr_ros.errors import ModelError
 from gwr_ros.frames import FRAME_PERIOD
 from gwr_ros.vision.descriptors import cells, crop, flow
 from gwr_ros.vision.descriptors.crop import SIDE, Crop, denoise, halve
-from gwr_ros.vision.descriptors.views import describe_patch
-from gwr_ros.vision.percept import Patch, Percept
+from gwr_ros.vision.descriptors.views import describe_views
+from gwr_ros.vision.percept import MOTION_CROP, Patch, Percept
 
 _CONSTANTS = (cells.CONSTANTS, SIDE, crop.CONTRAST, crop.NOISE_SMOOTHING, crop.MIN_NOISE, flow.DESCENT_ITERATIONS)
 DESCRIPTOR_FINGERPRINT = hashlib.sha256(repr(_CONSTANTS).encode()).hexdigest()[:16]
@@ -65,8 +65,9 @@ def redescribe(state: State, speed: float = 1.0, zoom: float = 1.0, tilt: float 
         motion, body = (_vary(one, speed, turn) for one in _crops(_decode(jpegs[row]), state["geometry"][row]))
         moving, activity, _ = state["motion"][row].tolist()
         fresh, done = bool(state["motion"][done : row + 1, 2].any()), row + 1
-        patch = Patch((motion, body), bool(moving), activity * speed, fresh)
-        percepts.append(replace(describe_patch(patch, estimator, number * FRAME_PERIOD), patch=None))
+        views = describe_views((motion, body), estimator)
+        percept = Percept(number * FRAME_PERIOD, moving=bool(moving), activity=activity * speed, fresh=fresh)
+        percepts.append(replace(percept, cells=views.cells, pose=motion.picture, flow=views.flows[MOTION_CROP]))
     return percepts
 
 

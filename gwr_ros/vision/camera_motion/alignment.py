@@ -14,12 +14,15 @@ _DAMPING = 1e-3
 
 @kernel
 def pick_points(picture: Pixels, spacing: int, ignore: Array, faint: float) -> Floats:
-    """The steepest pixel of each square outside the box `ignore`; slopes below `faint` count for little."""
+    """The steepest pixel of each square outside the boxes `ignore`; slopes below `faint` count for little."""
     height, width = picture.shape
     points, count = np.empty((height * width // spacing**2, 6), np.float32), 0
     for top in range(1, height - spacing, spacing):
         for left in range(1, width - spacing, spacing):
-            if ignore[0] < left + spacing and left < ignore[2] and ignore[1] < top + spacing and top < ignore[3]:
+            ignored = False
+            for i in range(len(ignore)):
+                ignored |= ignore[i, 0] - spacing < left < ignore[i, 2] and ignore[i, 1] - spacing < top < ignore[i, 3]
+            if ignored:
                 continue
             steepest, x, y = np.int64(-1), left, top
             for row in range(top, top + spacing, 1 + spacing // 4):

@@ -2,10 +2,12 @@
 
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
 
 from gwr_ros.arrays import Array, Pixels
 from gwr_ros.vision.camera_motion.alignment import X, pick_points, refine
+from gwr_ros.vision.camera_motion.rest import background_rests
 
 STILL: Array = np.eye(2, 3)
 LEVELS = 4
@@ -16,6 +18,19 @@ _ASTRAY_PIXELS = 0.7
 _MIN_SPREAD = 0.17
 """Of the view's width. Points all over the view spread by 0.29, those on a person by about 0.1."""
 _LOST_SHARE = 0.3
+
+
+class Pyramid:
+    """A picture and its halvings, which are made only when asked for: a camera at rest needs none."""
+
+    def __init__(self, picture: Pixels) -> None:
+        self._levels = [picture]
+        self.mean = cv2.mean(picture)[0]
+
+    def __getitem__(self, level: int) -> Pixels:
+        while len(self._levels) <= level:
+            self._levels.append(cv2.pyrDown(self._levels[-1]))
+        return self._levels[level]
 
 
 @dataclass(frozen=True)
@@ -33,9 +48,9 @@ class CameraMotion:
 
 
 def estimate_camera_motion(
-    previous: list[Pixels], current: list[Pixels], ignore: Array, gain: float, noise: float
+    previous: Pyramid, current: Pyramid, ignore: Array, gain: float, noise: float
 ) -> CameraMotion:
-    """Align two pyramids on their edges outside the box `ignore` (left, top, right, bottom).
+    """Align two pyramids on their edges outside the boxes `ignore` (rows of left, top, right, bottom).
 
     `gain` and `noise` are first guesses.
     """
@@ -46,6 +61,8 @@ def estimate_camera_motion(
     unmoved = refine(points, current[0], fit, 1, 0.4, 0.4)
     reach = np.array([width / 2, width / 2, 1, 1])
     if np.abs(fit[:4] * reach).max() < _STILL_PIXELS / 2 and (unmoved > _ASTRAY_PIXELS).sum() < 0.15 * len(points):
+        return CameraMotion(STILL)
+    if (unmoved > _ASTRAY_PIXELS).sum() > 0.15 * len(points) and background_rests(previous[0], current[0]):
         return CameraMotion(STILL)
     fit[:4] = 0
     for level in range(LEVELS - 1, 0, -1):

@@ -60,15 +60,15 @@ _CENTRES = np.clip((np.arange(SIDE) + 0.5) * GRID / SIDE - 0.5, 0, GRID - 1)
 _POOLING = (np.maximum(1 - abs(_CENTRES - np.arange(GRID)[:, None]), 0) * GRID / SIDE).astype(np.float32)
 
 
-def describe(crop: Crop, flow: Floats) -> Floats:
-    """The cells, as (GRID, GRID, CHANNELS)."""
+def describe(crop: Crop, flow: Floats) -> tuple[Floats, Floats]:
+    """The cells, as (GRID, GRID, CHANNELS); and for each pixel, from 0 to 1, whether something moved there."""
     difference = np.subtract(crop.picture, crop.before, dtype=np.float32)
     floor, slack = _NOISE_MARGIN * crop.noise, 0.1 * max(crop.zoom, 1.0)
     changed = _changed(crop.picture, crop.before, cv2.GaussianBlur(difference, (3, 3), 0), floor, slack)
     # Weighting by where something changed keeps the room behind the actor out of most channels.
     figure = np.minimum(cv2.blur(changed, (3, 3)) * np.float32(1.5), np.float32(1))
     fields = _fields(cv2.GaussianBlur(changed, (3, 3), 0), difference, crop.picture, flow, figure)
-    return _pool_by_direction(fields, _GROUPS, _POOLING, _QUIET) * np.float32(crop.clearness)
+    return _pool_by_direction(fields, _GROUPS, _POOLING, _QUIET) * np.float32(crop.clearness), figure
 
 
 @kernel

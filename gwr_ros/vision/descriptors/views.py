@@ -1,21 +1,25 @@
-"""From the crops of a track to its percept."""
+"""From the crops of a track to its cells."""
+
+from typing import NamedTuple
 
 import numpy as np
 
+from gwr_ros.arrays import Floats
 from gwr_ros.vision.descriptors.cells import describe
+from gwr_ros.vision.descriptors.crop import Crop
 from gwr_ros.vision.descriptors.flow import FlowEstimator
-from gwr_ros.vision.percept import MOTION_CROP, Patch, Percept
 
 
-def describe_patch(patch: Patch, estimator: FlowEstimator, stamp: float) -> Percept:
-    flows = [estimator.flow(crop) for crop in patch.crops]
-    return Percept(
-        stamp,
-        moving=patch.moving,
-        activity=patch.activity,
-        fresh=patch.fresh,
-        cells=np.stack([describe(crop, flow) for crop, flow in zip(patch.crops, flows, strict=True)]),
-        pose=patch.crops[MOTION_CROP].picture,
-        flow=flows[MOTION_CROP],
-        patch=patch,
-    )
+class Description(NamedTuple):
+    """Each field but `cells` has one array for each view."""
+
+    cells: Floats
+    flows: tuple[Floats, ...]
+    figures: tuple[Floats, ...]
+    """From 0 to 1 a pixel: whether something moved there."""
+
+
+def describe_views(crops: tuple[Crop, Crop], estimator: FlowEstimator) -> Description:
+    flows = tuple(estimator.flow(crop) for crop in crops)
+    cells, figures = zip(*(describe(crop, flow) for crop, flow in zip(crops, flows, strict=True)), strict=True)
+    return Description(np.array(cells), flows, figures)

@@ -1,177 +1,135 @@
-"""One moving thing: the space that its recent motion filled, carried along at its speed."""
+"""One person, followed through a stream."""
 
 import math
-
-import numpy as np
+from collections import deque
 
 from gwr_ros.arrays import Array
-from gwr_ros.kernel import kernel
-from gwr_ros.vision.tracking.blobs import MASS, VAR_X, VAR_Y, X, Y, pool
+from gwr_ros.vision.camera_motion.estimate import CameraMotion
+from gwr_ros.vision.tracking.blobs import MASS
+from gwr_ros.vision.tracking.bounds import Bounds
+from gwr_ros.vision.tracking.box_filter import BoxFilter
+from gwr_ros.vision.tracking.trail import Trail
 
-TIME = 5
-"""A sighting is a blob with one more column: its time in frames, 0 being now."""
-_MEMORY, _RECENT = 30, 6
-_DECAY, _SPEED_DECAY = 0.93, 0.8
-"""What a sighting keeps of its weight from one to the next: for the extent, and for the speed."""
-_STILL_SHARE = 0.03
-"""Of the usual mass: so little is no motion."""
-_LEAP, _SHRUNK = 0.6, 0.8
-"""Of the size: too far for one step, and a smaller action."""
-_RIM = 0.07
+SETTLED = 6
+"""Sightings after which a track's extent and speed can be trusted."""
+# Standard errors of a box's middle and size, and of a speed, in body lengths.
+_OUTLINE_ERRORS, _DETECTOR_ERRORS = (0.015, 0.03), (0.03, 0.05)
+_TRAVEL_ERROR, _RESTING_ERROR = 0.005, 0.02
+_WIDENING, _NARROWING = 0.4, 0.06
+"""The share of the way to the body's box that a side of the framing goes in a frame, outward and inward."""
+_PATH_FRAMES = 32
+_MAX_OCCLUDED_FRAMES = 25
 
 
 class Track:
-    def __init__(self, blob: Array) -> None:
-        self._seen = np.zeros((_MEMORY, 6))
-        self.age = self.sightings = self.still_for = 0
-        self._leaps = 3.0
-        """Recent ones. Allowing many, or any while the speed is new, would confirm a wrong speed for ever."""
-        self.x = self.y = self.spread_x = self.spread_y = self.speed = self.mass = 0.0
-        self._parting_speed = self._way = 0.0
-        self.turned = False
-        """Whether the latest sighting showed a traveller going back."""
-        self.observe(blob)
+    def __init__(self, bounds: Bounds, blob: Array | None = None) -> None:
+        self.number = 0
+        """Given when the track is first reported."""
+        self.age = 0
+        self.trail = None if blob is None else Trail(blob)
+        self.framing = bounds
+        """The space that the body has lately taken up. It holds still while the body moves within it."""
+        self.mass = 0.0 if blob is None else float(blob[MASS])
+        """How many pixels changed in this frame."""
+        self.faded_for = self.crossing_for = self.joined_for = self.split_for = 0
+        """Frames without an outline; of passing someone; of seeming one with another track; of seeming two people."""
+        self.apart_for = 0
+        """Frames in which it was a person's shape, clear of the others."""
+        self.travelled = 0.0
+        """In body lengths."""
+        self.detection_id, self.detections, self.detected_at = "", 0, -math.inf
+        self._filter = BoxFilter(bounds)
+        self._path: deque[tuple[float, float, float]] = deque(maxlen=_PATH_FRAMES)
+        """Each frame's stamp, and how far the box was carried in it."""
 
     @property
-    def size(self) -> float:
-        return math.hypot(self.spread_x, self.spread_y)
+    def bounds(self) -> Bounds:
+        return self._filter.bounds
+
+    @property
+    def speed(self) -> float:
+        return self._filter.speed
+
+    @property
+    def sightings(self) -> int:
+        return self.trail.sightings if self.trail else 0
+
+    @property
+    def still_for(self) -> int:
+        return self.trail.still_for if self.trail else self.age
 
     @property
     def travels(self) -> bool:
-        return abs(self.speed) > 0.05 * self.size
+        return abs(self.speed) > 0.015 * self.bounds.size
 
     @property
-    def vanished(self) -> bool:
-        """Whether it went from its greatest motion to none at once, as people only do at a cut."""
-        return self.still_for > 0 and bool(self._seen[0, MASS] > (0.4 if self._parting_speed else 0.8) * self.mass)
+    def established(self) -> bool:
+        """Whether this is known to be somebody, and not a limb of someone else."""
+        return self.apart_for >= SETTLED + 2 or self.travelled > 0.3 or self.detections > 1
 
-    def bounds(self) -> Array:
-        """Left, top, right and bottom."""
-        half_width, half_height = 2 * self.spread_x + abs(self.speed), 2 * self.spread_y
-        return np.array([self.x - half_width, self.y - half_height, self.x + half_width, self.y + half_height])
+    @property
+    def occluded(self) -> bool:
+        """Whether it walked out of sight a moment ago, and may come out further on."""
+        walked = self.trail is not None and self.travelled > 0.3
+        return walked and 0 < self.faded_for <= _MAX_OCCLUDED_FRAMES
 
-    def gaps(self, blobs: Array) -> Array:
-        """The free pixels between this track and each blob; negative where they overlap."""
-        return _gaps(blobs, self.x, self.y, self.spread_x, self.spread_y)
-
-    def in_view(self, width: int) -> float:
-        """From 1 down to 0 as a traveller's centre nears the side of the view."""
-        return min(max(min(self.x, width - self.x) / (self.size + 1e-6), 0.0), 1.0) if self.travels else 1.0
-
-    def has_left(self, height: int, width: int) -> bool:
-        """Whether it is out of view, or was last seen at an edge."""
-        if not self.still_for:
-            return False
-        if not (0 <= self.x < width and 0 <= self.y < height):
-            return True
-        x, y = self._seen[0, X], self._seen[0, Y]
-        ahead = x + math.copysign(2 * math.sqrt(self._seen[0, VAR_X]), self._parting_speed) + 2 * self._parting_speed
-        walked_out = abs(self._parting_speed) > 0.03 * self.size and not 4 < ahead < width - 4
-        return self.still_for > 1 and bool(
-            walked_out or min(x / width, 1 - x / width, y / height, 1 - y / height) < _RIM
-        )
-
-    def advance(self, warp: Array, steps: float) -> None:
-        """Move on by `steps` frames, in which the camera moved by `warp`."""
-        _carry(self._seen, warp, steps)
-        self.x, self.y = warp @ (self.x + self.speed * steps, self.y, 1.0)
+    def advance(self, camera: CameraMotion, steps: float, stamp: float) -> None:
+        before = self.bounds
+        if camera.moved:
+            self._filter.place(before.warped(camera.warp), self.speed)
+            self.framing = self.framing.warped(camera.warp)
+        self._filter.predict(steps)
+        self.framing = self.framing.shifted(self.speed * steps)
+        self._path.append((stamp, self.bounds.x - before.x, self.bounds.y - before.y))
+        if self.trail:
+            self.trail.advance(camera.warp, steps)
+        self.travelled += abs(self.speed) * steps / self.bounds.size if self.travels else 0.0
         self.age += 1
-        self.turned = False
 
-    def observe(self, blob: Array) -> None:
-        if blob[MASS] <= _STILL_SHARE * self.mass:
-            self.still_for += 1
-            self.speed = 0.0
-            return
-        seen = self._seen
-        if self.still_for > 2:
-            # Where it stopped is where it sets off from, whatever its speed was before.
-            seen[:, X] -= self._parting_speed * (seen[:, TIME] - seen[0, TIME])
-        elif self._leaps < 2 and self.travels and abs(blob[X] - self.x) > _LEAP * self.size:
-            # Lost frames or a cut: the path is moved, since a bend in it would pass for width.
-            seen[:, X] += blob[X] - self.x
-            blob[VAR_X] = min(blob[VAR_X], seen[0, VAR_X])
-            self._leaps += 1
-        self._leaps *= 0.92
-        seen[1:] = seen[:-1]
-        seen[0, :TIME], seen[0, TIME] = blob, 0
-        self.sightings += 1
-        self.still_for = 0
-        self._let_go_of_the_past()
-        self.mass, self.x, self.y, self.spread_x, self.spread_y, self.speed = _summarise(seen)
-        self._parting_speed = self.speed
-        self._way = self._way + self.speed if self._way * self.speed >= 0 else 0.0
+    def see_motion(self, blob: Array) -> None:
+        self.mass = float(blob[MASS])
+        if self.trail:
+            self.trail.observe(blob)
+        elif self.mass:
+            self.trail = Trail(blob)
 
-    def _let_go_of_the_past(self) -> None:
-        """Drop old sightings when a traveller turns, or a large action gives way to a small one."""
-        seen = self._seen
-        if self.sightings <= _RECENT:
-            return
-        if abs(self._way) > 2 * self.size and all(self._way * np.diff(seen[:4, X]) > 0):
-            seen[4:, MASS] = 0
-            self.turned, self._way = True, 0.0
-        elif math.hypot(*_summarise(seen[:_RECENT])[3:5]) < _SHRUNK * self.size:
-            seen[_RECENT:, MASS] *= 0.5
+    def see_outline(self, bounds: Bounds) -> None:
+        speed = self.trail.speed if self.trail else 0.0
+        self._filter.correct(bounds, _OUTLINE_ERRORS, speed, _TRAVEL_ERROR)
 
+    def keep_pace(self) -> None:
+        """Between detections, go as fast as the motion does."""
+        if self.trail and self.trail.travels:
+            self._filter.correct_speed(self.trail.speed, 2 * _TRAVEL_ERROR)
+        else:
+            self._filter.correct_speed(0.0, _RESTING_ERROR)
 
-@kernel
-def _gaps(blobs: Array, x: float, y: float, spread_x: float, spread_y: float) -> Array:
-    gaps = np.empty(len(blobs))
-    for i in range(len(blobs)):
-        across = abs(blobs[i, X] - x) - 2 * (spread_x + math.sqrt(blobs[i, VAR_X]))
-        along = abs(blobs[i, Y] - y) - 2 * (spread_y + math.sqrt(blobs[i, VAR_Y]))
-        # People are tall: motion above or below is more likely the same person than motion beside.
-        gaps[i] = max(across, along / 2)
-    return gaps
+    def stop(self) -> None:
+        self._filter.place(self.bounds, 0.0)
 
+    def brought_forward(self, bounds: Bounds, stamp: float) -> Bounds:
+        """Where a box of this person from an earlier frame is by now."""
+        since = [(across, down) for time, across, down in self._path if time > stamp + 0.05]
+        return bounds.shifted(sum(step[0] for step in since), sum(step[1] for step in since))
 
-@kernel
-def _carry(seen: Array, warp: Array, steps: float) -> None:
-    area = warp[0, 0] * warp[1, 1] - warp[0, 1] * warp[1, 0]
-    for i in range(len(seen)):
-        x, y = seen[i, X], seen[i, Y]
-        seen[i, X] = warp[0, 0] * x + warp[0, 1] * y + warp[0, 2]
-        seen[i, Y] = warp[1, 0] * x + warp[1, 1] * y + warp[1, 2]
-        seen[i, VAR_X] *= area
-        seen[i, VAR_Y] *= area
-        seen[i, TIME] -= steps
+    def see_detection(self, bounds: Bounds, stamp: float, first: bool) -> None:
+        bounds = self.brought_forward(bounds, stamp)
+        if first:
+            self.reframe(bounds)
+        else:
+            self._filter.correct(bounds, _DETECTOR_ERRORS)
+        self.detections, self.detected_at, self.faded_for = self.detections + 1, stamp, 0
 
+    def reframe(self, bounds: Bounds) -> None:
+        self._filter.place(bounds, self.speed)
+        self.framing = bounds
 
-@kernel
-def _travel_speed(seen: Array) -> float:
-    """Pixels a frame, if the sightings are of something upright that moves steadily sideways, unlike a swung arm."""
-    n = t = x = tt = tx = xx = wide = tall = 0.0
-    for i in range(len(seen)):
-        weight = seen[i, MASS] * _SPEED_DECAY ** -seen[i, TIME]
-        n += weight
-        t += weight * seen[i, TIME]
-        x += weight * seen[i, X]
-        tt += weight * seen[i, TIME] ** 2
-        tx += weight * seen[i, TIME] * seen[i, X]
-        xx += weight * seen[i, X] ** 2
-        wide += weight * seen[i, VAR_X]
-        tall += weight * seen[i, VAR_Y]
-    var_t, var_x, covariance = tt / n - (t / n) ** 2, xx / n - (x / n) ** 2, tx / n - t * x / n / n
-    steadiness = covariance**2 / (var_t * var_x + 1e-6)
-    uprightness = math.sqrt(tall / (wide + 1e-6))
-    way = math.sqrt(max(var_x, 0.0) * n / (wide + tall + 1e-6))
-    belief = min(max((steadiness - 0.6) / 0.25, 0.0), 1.0) * min(max((uprightness - 1) / 0.4, way - 0.5, 0.0), 1.0)
-    return belief * covariance / (var_t + 1e-3)
-
-
-@kernel
-def _summarise(seen: Array) -> tuple[float, float, float, float, float, float]:
-    """The usual mass, the middle, the spread in x and y, and the speed."""
-    speed = _travel_speed(seen)
-    carried = seen[:, :TIME].copy()
-    mass = total = 0.0
-    for i in range(len(seen)):
-        if seen[i, MASS] > 0:
-            # A traveller's old sightings say little about where it is now.
-            weight = (_DECAY - min(abs(speed), 1.0) * (_DECAY - _SPEED_DECAY)) ** i
-            mass += weight * seen[i, MASS]
-            total += weight
-            carried[i, MASS] = weight * math.sqrt(seen[i, MASS])
-            carried[i, X] -= speed * seen[i, TIME]
-    whole = pool(carried)
-    return mass / total, whole[X], whole[Y], math.sqrt(whole[VAR_X]), math.sqrt(whole[VAR_Y]), speed
+    def follow_body(self) -> None:
+        """Move the framing towards the box."""
+        settling = 1 / (self.age + 1)
+        self.framing = Bounds(
+            *(
+                old + (new - old) * max(_WIDENING if (new - old) * outward > 0 else _NARROWING, settling)
+                for old, new, outward in zip(self.framing, self.bounds, (-1, -1, 1, 1), strict=True)
+            )
+        )

@@ -1,0 +1,82 @@
+"""One track's percepts, frame after frame."""
+
+from dataclasses import replace
+
+from gwr_ros.vision.descriptors.activity import MOVING, measure_activity
+from gwr_ros.vision.descriptors.crop import FramePair, Square, cut_crop
+from gwr_ros.vision.descriptors.flow import FlowEstimator
+from gwr_ros.vision.descriptors.views import describe_views
+from gwr_ros.vision.percept import BODY, MOTION_CROP, Patch, Percept
+from gwr_ros.vision.tracking.bounds import Bounds
+from gwr_ros.vision.tracking.track import Track
+
+_BODY_MARGIN = 1.1
+_MOTION_SPREADS = 3.6
+"""The side of the motion crop, in standard deviations of where the track moved."""
+_MIN_SIDE = 4.0
+_MIN_CLEARNESS = 0.3
+_PAUSE_FRAMES = 2
+"""A limb that turns back rests for about this long."""
+_STILL_FRAMES, _STILL_REFRESH = 3, 10
+"""Someone who has been still for so long is described anew only so often."""
+
+
+class Portrayal:
+    def __init__(self, track: Track, view: Bounds, scale: float) -> None:
+        """`scale` is the track's pixels to one of the frame's."""
+        self._track, self._view, self._scale = track, view, scale
+        self._latest: Percept | None = None
+        self._rested_for = _PAUSE_FRAMES + 1
+
+    def perceive(self, pair: FramePair, stamp: float, estimator: FlowEstimator) -> Percept:
+        track, latest = self._track, self._latest
+        fresh = latest is None or bool(track.trail and track.trail.turned)
+        if (
+            latest
+            and latest.attended
+            and not latest.moving
+            and track.still_for > _STILL_FRAMES
+            and track.age % _STILL_REFRESH
+        ):
+            return replace(latest, stamp=stamp, fresh=False)
+        clearness = self._clearness()
+        if clearness < _MIN_CLEARNESS:
+            self._latest = Percept(
+                stamp, moving=bool(latest and latest.moving), activity=latest.activity if latest else 0.0, fresh=fresh
+            )
+            return self._latest
+        motion_square, body_square = self._squares()
+        crops = cut_crop(pair, motion_square, clearness), cut_crop(pair, body_square, clearness, portrait=True)
+        cells, flows, figures = describe_views(crops, estimator)
+        body_length = track.framing.size / self._scale * crops[BODY].zoom
+        activity = measure_activity(flows[BODY], figures[BODY], body_length) if track.mass else 0.0
+        self._rested_for = 0 if activity > MOVING else self._rested_for + 1
+        moving = self._rested_for <= _PAUSE_FRAMES
+        self._latest = Percept(
+            stamp,
+            moving=moving,
+            activity=activity,
+            fresh=fresh,
+            cells=cells,
+            pose=crops[MOTION_CROP].picture,
+            flow=flows[MOTION_CROP],
+            patch=Patch(crops, moving, activity, fresh),
+        )
+        return self._latest
+
+    def _clearness(self) -> float:
+        """From 1 down to 0, as the track leaves the view or is mixed up with someone who passes."""
+        track = self._track
+        if track.crossing_for or track.faded_for > 1:
+            return 0.0
+        return track.trail.in_view(self._view.right) if track.trail else 1.0
+
+    def _squares(self) -> tuple[Square, Square]:
+        trail, framing = self._track.trail, self._track.framing
+        speed = trail.speed if trail else 0.0
+        body = self._square(framing.x, framing.y, _BODY_MARGIN * framing.size, speed)
+        return self._square(trail.x, trail.y, _MOTION_SPREADS * trail.size, speed) if trail else body, body
+
+    def _square(self, x: float, y: float, side: float, speed: float) -> Square:
+        scale = self._scale
+        return Square((x + 0.5) / scale - 0.5, (y + 0.5) / scale - 0.5, max(side, _MIN_SIDE) / scale, speed / scale)

@@ -14,11 +14,15 @@ from pathlib import Path
 import rclpy
 from diagnostic_msgs.msg import DiagnosticArray
 from filelock import FileLock, Timeout
+from rcl_interfaces.srv import GetParameters, SetParameters
+from rclpy.action import ActionClient
 from rclpy.executors import SingleThreadedExecutor
+from rclpy.parameter import Parameter, parameter_value_to_python
 from rclpy.signals import SignalHandlerOptions
 from std_msgs.msg import Header
 from vision_messages import provide_vision_msgs
 
+from gwr_ros.action import Teach
 from gwr_ros.nodes.messages import image_message, time_message
 from gwr_ros.nodes.process import keep_discovery_local
 
@@ -71,6 +75,30 @@ class Child(subprocess.Popen):
         self.send_signal(number)
         assert self.finish() == 0, self.log
         assert "Traceback" not in self.log, self.log
+
+
+class Goal:
+    """A goal of `teach` that is under way, or over."""
+
+    def __init__(self, client, **fields):
+        self.feedback = []
+        accepted = client.send_goal_async(Teach.Goal(**fields), lambda message: self.feedback.append(message.feedback))
+        wait_for(accepted.done, "the goal to be accepted")
+        self.handle = accepted.result()
+        self._outcome = self.handle.get_result_async()
+        wait_for(lambda: self.feedback or self.is_over(), "the lesson to begin")
+
+    def is_over(self):
+        return self._outcome.done()
+
+    def result(self, meanwhile=None):
+        wait_for(self.is_over, "the lesson's result", meanwhile=meanwhile)
+        return self._outcome.result().result
+
+    @property
+    def status(self):
+        self.result()
+        return self._outcome.result().status
 
 
 class Ros:
@@ -184,6 +212,19 @@ class Ros:
         future = self.client(kind, name).call_async(kind.Request(**fields))
         wait_for(future.done, f"an answer from {name}")
         return future.result()
+
+    def teach(self, **fields):
+        if "teach" not in self._clients:
+            self._clients["teach"] = ActionClient(self.node, Teach, "teach")
+        wait_for(self._clients["teach"].server_is_ready, "the action teach")
+        return Goal(self._clients["teach"], **fields)
+
+    def set_parameter(self, name, value, node="recognizer"):
+        change = Parameter(name, value=value).to_parameter_msg()
+        return self.call(SetParameters, f"{node}/set_parameters", parameters=[change]).results[0]
+
+    def parameter(self, name, node="recognizer"):
+        return parameter_value_to_python(self.call(GetParameters, f"{node}/get_parameters", names=[name]).values[0])
 
     def report(self, name="/recognizer", start=0):
         """A node's latest diagnostics as a dict, or None."""

@@ -109,7 +109,7 @@ class LiveLearner:
             "model": model.stored.folder.parent,
             **{name: self._node.parameters[name] for name in self._node.RECONFIGURABLE},
             "labels": len(labels),
-            "rebuilding": recognizer.rebuilding,
+            "rebuilding": model.rebuilding,
             **{f"neurons {name}": size for name, size in layers.items()},
         }
         if self._stream is None:

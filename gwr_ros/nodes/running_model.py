@@ -47,6 +47,11 @@ class RunningModel:
         """Why nothing can be taught now; empty if it can."""
         return "learning is off" if not self.pipeline.learning else FROZEN if self.recognizer.settings.freeze else ""
 
+    @property
+    def rebuilding(self) -> bool:
+        """Whether the networks have yet to catch up with the lessons."""
+        return self.recognizer.rebuilding or self.recognizer.behind
+
     def reconfigure(self, changes: dict[str, Any]) -> None:
         if settings := {name: value for name, value in changes.items() if name != "learning"}:
             self.recognizer.configure(**settings)

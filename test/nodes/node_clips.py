@@ -28,12 +28,17 @@ class Stage:
 
     def show(self, action, frames=30, build="average", size=SIZE, frame_id=None):
         """The results of one clip. `start` and `end` are then its first and last stamps."""
-        frame_id = clip_frame_id(next(_CLIPS), action) if frame_id is None else frame_id
+        pictures = [draw_scene(action, build, index / 10, size) for index in range(frames)]
+        return self.play(pictures, action, frame_id)
+
+    def play(self, pictures, name="clip", frame_id=None, before_each=lambda index: None):
+        frame_id = clip_frame_id(next(_CLIPS), name) if frame_id is None else frame_id
         first, self.start = len(self.results), self.time
-        for index in range(frames):
+        for index, picture in enumerate(pictures):
             self.end = self.start + index / 10
-            self.camera.publish(stamped(draw_scene(action, build, index / 10, size), self.end, frame_id))
-            if index >= 9 and (index % 10 == 9 or index == frames - 1):
+            before_each(index)
+            self.camera.publish(stamped(picture, self.end, frame_id))
+            if index >= 9 and (index % 10 == 9 or index == len(pictures) - 1):
                 wait_for(lambda: self.results[first:] and self._is_answered(), f"the result of frame {index}")
         self.time = self.end + 0.1
         return self.results[first:]

@@ -10,15 +10,15 @@ import pytest
 
 pytest.importorskip("rclpy")
 
-from node_clips import verdict
-from ros_harness import ros_arguments, stamped, wait_for
+from node_clips import Stage, verdict
+from ros_harness import Ros, ros_arguments, stamped, wait_for
 from sensor_msgs.msg import Image
 from std_msgs.msg import String
 
 from gwr_ros.msg import ActionLabel
 from gwr_ros.sources import open_clips
 from gwr_ros.sources.stamps import clip_name
-from gwr_ros.srv import Recall, ReplayEpisode
+from gwr_ros.srv import EditLessons, ListLessons, Recall, ReplayEpisode
 
 ACTIONS = ("bend", "jack", "walk")
 TEACHERS = ("daria", "denis")
@@ -83,6 +83,41 @@ def test_a_vga_camera_and_the_label_topic_teach_a_model_that_survives_a_restart(
     assert replay.success
     assert bytes(replay.frames[0].data[:2]) == b"\xff\xd8"
     assert all(verdict(seen) == action for action, seen in recognise(ros, results, unseen).items())
+
+
+def test_a_client_teaches_undoes_a_mistake_and_merges_another_robot_for_good(ros, data, tmp_path):
+    def pictures(who, action):
+        return [frame.image for frame in open_clips([data / "weizmann" / f"{who}_{action}.avi"])[0].frames()]
+
+    def teach(who, action, label):
+        shown = pictures(who, action)
+        goal = ros.teach(label=label, seconds=len(shown) / 10)
+        stage.play(shown)
+        return goal.result()
+
+    def edit(**fields):
+        answer = ros.call(EditLessons, "edit_lessons", **fields)
+        assert answer.success, answer.message
+        return answer.lessons
+
+    other = ros.gwr("learn", clip_list(tmp_path / "a.csv", data, TEACHERS, ["walk"]), "--model", tmp_path / "other")
+    nodes, stage = ros.run(max_age=60), Stage(ros)
+    lessons = [teach(who, action, action).lesson for action in ("bend", "jack") for who in TEACHERS]
+    mistake = teach("ido", "jack", "bend")
+    assert mistake.seconds > 1
+    assert edit(operation="unteach", last=True) == [mistake.lesson]
+    assert other.finish() == 0
+    lessons += edit(operation="merge", models=[str(tmp_path / "other")])
+    assert edit(operation="merge", models=[str(tmp_path / "other")]) == []
+    nodes.kill()
+    wait_for(lambda: nodes.poll() is not None)
+
+    with Ros(ros.home) as restarted:
+        restarted.run(max_age=60)
+        assert sorted(lesson.id for lesson in restarted.call(ListLessons, "list_lessons").lessons) == sorted(lessons)
+        restarted.await_report(lambda report: report["rebuilding"] == "False")
+        stage = Stage(restarted)
+        assert [verdict(stage.play(pictures("ido", action))) for action in ACTIONS] == list(ACTIONS)
 
 
 def test_a_bag_learnt_over_topics_is_as_good_as_learnt_offline(ros, data, tmp_path):

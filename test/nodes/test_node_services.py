@@ -2,6 +2,7 @@
 
 import resource
 import struct
+import time
 import zlib
 
 import cv2
@@ -12,8 +13,7 @@ import pytest
 pytest.importorskip("rclpy")
 
 from node_clips import SIZE, Stage, verdict
-from rcl_interfaces.srv import DescribeParameters, GetParameters, ListParameters, SetParameters
-from rclpy.parameter import Parameter
+from rcl_interfaces.srv import DescribeParameters, ListParameters
 from ros_harness import ros_arguments, stamped, wait_for
 from sensor_msgs.msg import CompressedImage, Image
 from std_msgs.msg import Float32MultiArray, Header, String
@@ -98,18 +98,23 @@ def test_bad_requests_and_floods_are_refused_by_name(ros):
 
 
 def test_a_label_times_out_and_nothing_is_learnt_while_learning_is_off(ros):
-    ros.run(max_age=60, label_timeout=2)
+    nodes = ros.run(max_age=60, label_timeout=2)
     stage, labels = Stage(ros), ros.publisher(String, "label")
     status = ros.listen(RecognizerStatus, "recognizer_status")
+    labels.publish(String(data="sent while the camera was down"))
+    time.sleep(2.3)
+    stage.show("wave", 20)
     labels.publish(String(data="wave"))
     stage.show("wave", 50)
-    assert 1.4 < known(ros, status)["wave"] < 2.05
+    assert known(ros, status) == {"wave": pytest.approx(1.6, abs=0.45)}
+    wait_for(lambda: "of 'wave' as lesson" in nodes.log, "the lesson's report")
 
     assert ros.call(SetBool, "set_learning", data=False).success
     layers, since = status[-1].layers, stage.time
     stage.teach("squat")
     stage.label_span("bow", stage.start, stage.end)
     assert list(known(ros, status)) == ["wave"]
+    assert "'squat' is not being taught: learning is off" in nodes.log
     assert (status[-1].learning, status[-1].layers) == (False, layers)
     assert not ros.call(Recall, "recall", since=time_message(since + 1)).episodes
 
@@ -149,20 +154,16 @@ def test_parameters_are_described_checked_and_kept_with_the_model(ros):
         assert len(descriptors) > 3
         assert all(descriptor.description for descriptor in descriptors)
 
-    def attempt(name, value):
-        change = Parameter(name, value=value).to_parameter_msg()
-        return ros.call(SetParameters, "recognizer/set_parameters", parameters=[change]).results[0]
-
-    assert attempt("label_timeout", 10).successful
-    assert "one of auto, raw, compressed" in attempt("transport", "theora").reason
-    assert "clean it up first" in attempt("stride", 2).reason
+    assert ros.set_parameter("label_timeout", 10).successful
+    assert "one of auto, raw, compressed" in ros.set_parameter("transport", "theora").reason
+    assert "clean it up first" in ros.set_parameter("stride", 2).reason
     nodes.stop()
 
     contradicting = ros.gwr("run", *ros_arguments(preset="default"))
     assert contradicting.finish() == 1
     assert "preset" in contradicting.log
     ros.run()
-    assert ros.call(GetParameters, "recognizer/get_parameters", names=["preset"]).values[0].string_value == "paper"
+    assert ros.parameter("preset") == "paper"
 
 
 def test_the_feature_node_learns_from_vectors_and_skips_bad_ones(ros):

@@ -50,33 +50,33 @@ class FeatureRecognizerNode(ManagedNode):
 
     def __init__(self, **options: Any) -> None:
         super().__init__("feature_recognizer", **options)
-        self._learner = LiveLearner(self, features=True)
-        self.serve(Trigger, "save", lambda request, response: self._learner.save())
+        self.learner = LiveLearner(self, features=True)
+        self.serve(Trigger, "save", lambda request, response: self.learner.save())
         self.serve(Forget, "forget", lambda request, response: self.worker.run(self._forget, request))
 
     def open_store(self, model: Path) -> None:
-        self._learner.open(warm_up)
+        self.learner.open(warm_up)
 
     def close_store(self) -> None:
-        self._learner.close()
+        self.learner.close()
 
     def connect(self) -> None:
-        self._learner.connect(lambda thread: VectorInput(self.resolve_topic_name("features")))
+        self.learner.connect(lambda thread: VectorInput(self.resolve_topic_name("features")))
 
     def disconnect(self) -> None:
-        self._learner.disconnect()
+        self.learner.disconnect()
 
     def stop(self) -> None:
-        self._learner.stop()
+        self.learner.stop()
 
     def reconfigure(self, changes: dict[str, Any]) -> None:
-        self._learner.reconfigure(changes)
+        self.learner.reconfigure(changes)
 
     def tick(self) -> tuple[list[Problem], dict[str, object]]:
-        return self._learner.tick()
+        return self.learner.tick()
 
     def _forget(self, request: Any) -> str:
-        model, label = self._learner.model(), request.label.strip()
+        model, label = self.learner.model(), request.label.strip()
         if not label or request != Forget.Request(label=request.label, dry_run=request.dry_run):
             raise InputError("this node forgets whole labels only: give a label and nothing else")
         if not model.recognizer.lessons(label):

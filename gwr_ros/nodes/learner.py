@@ -27,7 +27,7 @@ _RESULT_PATIENCE = 5.0
 
 
 class LiveLearner:
-    """Offers the interfaces for teaching, and holds a model while the node is configured, a stream while it is active."""
+    """Offers the interfaces for teaching, and holds a model while configured and a stream while active."""
 
     def __init__(self, node: ManagedNode, features: bool) -> None:
         self._node, self._features = node, features

@@ -28,7 +28,7 @@ class RecognizerNode(ManagedNode):
 
     def __init__(self, **options: Any) -> None:
         super().__init__("recognizer", **options)
-        self._learner = LiveLearner(self, features=False)
+        self.learner = LiveLearner(self, features=False)
         self._pictures = PictureTopics(self)
         self._link = MemoryLink(self)
         self._memory = RemoteMemory(self, self._link)
@@ -36,33 +36,33 @@ class RecognizerNode(ManagedNode):
         self.serve(Forget, "forget", self._forget)
 
     def open_store(self, model: Path) -> None:
-        self._learner.open(warm_up, self._memory)
+        self.learner.open(warm_up, self._memory)
 
     def close_store(self) -> None:
-        self._learner.close()
+        self.learner.close()
 
     def connect(self) -> None:
-        self._learner.connect(lambda thread: CameraInput(self, thread, self._pictures, self._memory))
+        self.learner.connect(lambda thread: CameraInput(self, thread, self._pictures, self._memory))
 
     def disconnect(self) -> None:
-        self._learner.disconnect()
+        self.learner.disconnect()
 
     def stop(self) -> None:
-        self._learner.stop()
+        self.learner.stop()
 
     def reconfigure(self, changes: dict[str, Any]) -> None:
-        self._learner.reconfigure(changes)
+        self.learner.reconfigure(changes)
 
     def tick(self) -> tuple[list[Problem], dict[str, object]]:
         self._link.expire()
         self._pictures.prepare()
-        problems, figures = self._learner.tick()
+        problems, figures = self.learner.tick()
         if not self._link.present and self._link.seen:
             problems.append((WARN, "the episodic memory is gone; recognition goes on"))
         return problems, figures
 
     async def _save(self, request: Any, response: Any) -> str:
-        return await self._pass_on("save", request, await self._learner.save())
+        return await self._pass_on("save", request, await self.learner.save())
 
     async def _forget(self, request: Any, response: Any) -> str:
         label = clean_label(request.label)
@@ -71,7 +71,7 @@ class RecognizerNode(ManagedNode):
             return await self._link.call("forget", request)
         if label is None:
             raise InputError("say what to forget: a label, an episode or a time range")
-        model = self._learner.model()
+        model = self.learner.model()
         if await self.worker.run(model.recognizer.forget, label):
             done = await self.worker.run(model.commit, f"the recognizer forgot {label!r}")
             return await self._pass_on("forget", request, done)

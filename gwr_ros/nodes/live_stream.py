@@ -28,7 +28,7 @@ LABEL_QUEUE = 20
 MAX_LATE_SPANS = 100
 _PAUSE_SECONDS, _PAUSE_FRAMES = 2.0, 5
 """A stream has stopped once both have passed without a frame: a simulation may run far slower than life."""
-_RESULTLESS_SECONDS = 3.0
+_RESULTLESS_SECONDS = 2.5
 Publish = Callable[[Outcome, str | None, Header], None]
 """Takes a frame's outcome, the label that it came with, and its header."""
 
@@ -79,12 +79,13 @@ class LiveStream:
         self._stepping = threading.Lock()
         self._late_spans = threading.Semaphore(MAX_LATE_SPANS)
         self._tally, self._frames, self._dropped = _Tally(), 0, 0
-        self.last_frame = self._last_input = self._last_result = time.monotonic()
+        self._result_count = 0
+        self.last_frame = time.monotonic()
         self._pause = _PAUSE_SECONDS
         # Labels first: whoever has found the input's subscription has then found these too.
         thread.notes(String, "label", self._on_label, LABEL_QUEUE)
         thread.notes(LabelSpan, "label_span", self._on_span, MAX_PENDING_SPANS)
-        self._feed = Feed(node, thread, source.topics, self._on_input)
+        self._feed = Feed(node, thread, source.topics, self._on_input, lambda: node.parameters["reliability"])
 
     def tick(self, status: RecognizerStatus) -> tuple[list[Problem], dict[str, object]]:
         """Fills in the status, too."""
@@ -96,8 +97,11 @@ class LiveStream:
         status.latency, status.worst_latency = statistics.median(latencies or [0.0]), max(latencies, default=0.0)
         self._feed.follow()
         warnings, figures = self._input.tick()
-        warnings += self._warnings(tally)
-        return self._feed.problems() + [(WARN, warning) for warning in warnings], figures | {
+        if tally.dropped:
+            warnings.append(f"input from {self._feed.topic} comes faster than it is processed; some is dropped")
+        patience = _RESULTLESS_SECONDS + self._model.recognizer.settings.stride * FRAME_PERIOD
+        problems = self._feed.problems(self._result_count, patience) + [(WARN, warning) for warning in warnings]
+        return problems, figures | {
             "input": self._feed.topic,
             "input rate": f"{status.input_rate:.1f}",
             "frame rate": f"{status.frame_rate:.1f}",
@@ -123,21 +127,9 @@ class LiveStream:
         self._node.worker.drain()
         self._results.publish_events(self._model.pipeline.finish())
 
-    def _warnings(self, tally: _Tally) -> list[str]:
-        topic, warnings = self._feed.topic, []
-        if tally.dropped:
-            warnings.append(f"input from {topic} comes faster than it is processed; some is dropped")
-        patience = _RESULTLESS_SECONDS + self._model.recognizer.settings.stride * FRAME_PERIOD
-        if time.monotonic() - self._last_result > patience and tally.received:
-            warnings.append(f"{topic} gives no result: a window needs 10 usable frames in a row, under 1 s apart")
-        return warnings
-
     def _on_input(self, delivery: Delivery, kind: type) -> None:
-        tally, now = self._tally, time.monotonic()
+        tally = self._tally
         tally.received += 1
-        if now - self._last_input > _RESULTLESS_SECONDS + _PAUSE_SECONDS:
-            self._last_result = now
-        self._last_input = now
         if time.time() - delivery.arrival > self._node.parameters["max_age"] and not self._input.is_paced:
             tally.dropped += 1
             self._dropped += 1
@@ -155,7 +147,7 @@ class LiveStream:
         tally.frames += 1
         tally.label = outcome.taught or (None if self._model.obstacle else label)
         if outcome.result is not None:
-            self._last_result = now
+            self._result_count += 1
             tally.latencies.append(time.time() - arrival)
         self._model.wake()
 

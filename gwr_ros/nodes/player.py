@@ -14,7 +14,9 @@ from sensor_msgs.msg import CompressedImage, Image
 from std_msgs.msg import Header, String
 
 from gwr_ros.errors import InputError
+from gwr_ros.frames import Detections
 from gwr_ros.msg import LabelSpan
+from gwr_ros.nodes.detections import Detection2DArray, detections_message
 from gwr_ros.nodes.messages import image_message, jpeg_message, span_message, time_message
 from gwr_ros.nodes.pacing import Pacer
 from gwr_ros.nodes.parameters import Parameters
@@ -22,9 +24,9 @@ from gwr_ros.nodes.problems import Incidents
 from gwr_ros.nodes.settings import PlayerSettings
 from gwr_ros.sources import Clip, open_clips
 from gwr_ros.sources.camera import Camera
-from gwr_ros.sources.clip import Event
-from gwr_ros.sources.frame_sampler import Shot
+from gwr_ros.sources.clip import Event, LabelChange
 from gwr_ros.sources.replay import timeline
+from gwr_ros.sources.shots import Shot
 from gwr_ros.teaching.schedule import MAX_PENDING_SPANS, Span
 
 IMAGE_QUEUE = 30
@@ -40,6 +42,7 @@ class PlayerNode(Node):
         self.parameters = Parameters(self, PlayerSettings, refusal=_refusal)
         settings = self._settings = self.parameters.settings(PlayerSettings)
         self._clips = self._open(settings) if clips is None else clips
+        self._skipped = Incidents(self.get_logger())
         self._is_live = False
         if isinstance(self._clips, list):
             self._is_live = any(isinstance(clip.reader, Camera) for clip in self._clips)
@@ -49,12 +52,15 @@ class PlayerNode(Node):
         kind, topic = (CompressedImage, f"{topic}/compressed") if settings.compressed else (Image, topic)
         self._labels = self.create_publisher(String, "label", 100)
         self._spans = self.create_publisher(LabelSpan, "label_span", MAX_PENDING_SPANS)
+        self._detections: Any = None
+        if isinstance(self._clips, list) and any(clip.has_boxes for clip in self._clips):
+            self._detections = Detection2DArray and self.create_publisher(Detection2DArray, "detections", IMAGE_QUEUE)
+        self._runs: list[Detections] = []
         self._images = self.create_publisher(kind, topic, IMAGE_QUEUE)
         self._time = self.create_publisher(Clock, "/clock", 10) if settings.clock else None
         self._stopping = threading.Event()
         # A camera cannot wait, so the recognizer must stay free to drop its images.
         self._pacer = None if self._is_live else Pacer(self, self._stopping)
-        self._skipped = Incidents(self.get_logger())
         self._thread: threading.Thread | None = None
         self._previous: tuple[float, float] | None = None
         self._sent = 0
@@ -80,13 +86,16 @@ class PlayerNode(Node):
     def _open(settings: PlayerSettings) -> list[Clip]:
         if not settings.source:
             raise InputError("the player needs a source: --ros-args -p source:=PATH")
-        return open_clips([settings.source], label=settings.label, fps=settings.fps, topic=settings.topic or None)
+        topic, boxes = settings.topic or None, getattr(settings, "boxes", "") or None
+        return open_clips([settings.source], label=settings.label, fps=settings.fps, topic=topic, boxes=boxes)
 
     def _play(self) -> None:
         if self._settings.wait:
             self._await_subscriber()
         # A recognizer's subscriptions can be discovered seconds before its publishers.
         has_learner = bool(self._spans.get_subscription_count())
+        if has_learner and self._detections:
+            self._await_detection_subscriber()
         # A replay faster than life leaves the recognizer's clock ahead of ours. Going back would mislabel its past.
         origin = max(time.time(), self._pacer.greet(has_learner) if self._pacer else 0.0)
         for event in timeline(self._passes(), origin):
@@ -112,10 +121,21 @@ class PlayerNode(Node):
             if attempt == 40:
                 self.get_logger().info(f"waiting for a subscriber on {self._images.topic_name}")
 
+    def _await_detection_subscriber(self) -> None:
+        """The first boxes must not be lost. A recognizer without vision_msgs never subscribes."""
+        deadline = time.monotonic() + 3
+        while not (self._detections.get_subscription_count() or time.monotonic() > deadline):
+            if self._stopping.wait(0.05):
+                return
+
     def _publish(self, event: Event) -> None:
         if isinstance(event, Span):
             self._spans.publish(span_message(event))
-        elif not isinstance(event, Shot):
+        elif isinstance(event, Detections) and self._detections:
+            self._runs.append(event)
+        elif isinstance(event, Detections):
+            self._skipped.note(InputError("person boxes are not published: that needs the ROS 2 package vision_msgs"))
+        elif isinstance(event, LabelChange):
             self._labels.publish(String(data=event.text))
         else:
             try:
@@ -135,6 +155,8 @@ class PlayerNode(Node):
             self._wait_until_due(shot.stamp)
         if self._time:
             self._time.publish(Clock(clock=header.stamp))
+        while self._runs:
+            self._detections.publish(detections_message(self._runs.pop(0), shot.frame_id))
         self._images.publish(message)
         self._sent += 1
 

@@ -10,14 +10,16 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from importlib import import_module
-from importlib.metadata import distributions
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from gwr_ros.cli.stopping import Stop
 from gwr_ros.errors import GwrError, InputError
+from gwr_ros.nodes.middleware import Transports, keep_discovery_local, use_large_shared_memory
+from gwr_ros.stopping import Stop
 from gwr_ros.threads import limit_threads
+
+__all__ = ["Process", "keep_discovery_local", "main", "ros_home", "ros_process", "use_large_shared_memory"]
 
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8
 
@@ -26,26 +28,11 @@ def ros_home() -> Path:
     return Path(os.environ.get("ROS_HOME") or "~/.ros").expanduser()
 
 
-def keep_discovery_local() -> None:
-    os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
-    os.environ.pop("ROS_STATIC_PEERS", None)
-    if os.environ.get("ROS_DISTRO") == "humble":
-        os.environ["ROS_LOCALHOST_ONLY"] = "1"
-
-
-def use_large_shared_memory() -> None:
-    """For a process that publishes camera images: Fast DDS's default segment is smaller than one of them."""
-    before_kilted, since_kilted = "FASTRTPS_DEFAULT_PROFILES_FILE", "FASTDDS_DEFAULT_PROFILES_FILE"
-    if before_kilted not in os.environ and since_kilted not in os.environ:
-        is_new = any(int(package.version.partition(".")[0]) >= 9 for package in distributions(name="rclpy"))
-        os.environ[since_kilted if is_new else before_kilted] = str(Path(__file__).with_name("large_images.xml"))
-
-
 class Process:
     """Gives each node a thread of its own. Nodes start in the order they are added, and stop in reverse."""
 
-    def __init__(self, stack: ExitStack, stop: Stop) -> None:
-        self._stack, self._stop = stack, stop
+    def __init__(self, stack: ExitStack, stop: Stop, transports: Transports) -> None:
+        self._stack, self._stop, self._transports = stack, stop, transports
         self._nodes: list[Any] = []
         self._finished = threading.Event()
         self._failure: BaseException | None = None
@@ -65,12 +52,16 @@ class Process:
             with suppress(AttributeError):
                 Node.destroy_node(node)
             raise
+        self._transports.started()
         self._stack.callback(node.destroy_node)
         self._nodes.append(node)
         return node
 
     def run(self, duration: float | None = None, on_start: Callable[[], None] = lambda: None) -> None:
-        """Call each node's `start(finish)`, then serve until a signal, the duration or `finish(error=None)`."""
+        """Call each node's `start(finish)`, then serve until a signal, the duration or `finish(error=None)`.
+
+        A node's `stop()`, if it has one, is called while all are still served.
+        """
         for node in self._nodes:
             node.start(self.finish)
         # What exists now lives to the end. Scanning it again would stall a frame for tens of milliseconds.
@@ -84,6 +75,8 @@ class Process:
             deadline = time.monotonic() + (math.inf if duration is None else duration)
             while not (self._stop.requested or time.monotonic() > deadline or self._finished.wait(0.1)):
                 pass
+            for node in reversed(self._nodes):
+                getattr(node, "stop", lambda: None)()
         if self._failure:
             raise self._failure
 
@@ -99,9 +92,10 @@ class Process:
 
         executor, incidents = SingleThreadedExecutor(), Incidents(node.get_logger())
         executor.add_node(node)
+        done = threading.Event()
 
         def spin() -> None:
-            while not self._finished.is_set():
+            while not done.is_set():
                 try:
                     executor.spin_once()
                 except Exception as error:
@@ -113,7 +107,7 @@ class Process:
         try:
             yield
         finally:
-            self.finish()
+            done.set()
             executor.create_task(lambda: None)  # spin_once only returns after some work
             thread.join()
             executor.remove_node(node)
@@ -125,19 +119,20 @@ def ros_process(ros_arguments: Sequence[str], publishes_images: bool = False) ->
     gc.disable()  # until the nodes run: imports make much to scan and little to free
     limit_threads()
     _tune_for_frames()
-    if publishes_images:
-        use_large_shared_memory()
     rclpy = _import_rclpy()
+    from gwr_ros.nodes.rclpy_internals import UnknownArgumentsError
+
     arguments = ["gwr", *ros_arguments, *_logging_arguments()]
     try:
         rclpy.init(args=arguments, signal_handler_options=rclpy.signals.SignalHandlerOptions.NO)
-    except rclpy.impl.implementation_singleton.rclpy_implementation.UnknownROSArgsError as error:
+    except UnknownArgumentsError as error:
         raise InputError(f"ROS 2 does not know the arguments {error}") from None
     except RuntimeError as error:
         raise InputError(f"ROS 2 cannot start: {' '.join(str(error).split(', at ')[0].split())}") from None
     with ExitStack() as stack:
+        transports = Transports(stack, publishes_images)
         stack.callback(rclpy.try_shutdown)
-        yield Process(stack, stop)
+        yield Process(stack, stop, transports)
 
 
 def main(name: str) -> None:

@@ -12,6 +12,12 @@ from gwr_ros.errors import InputError
 MAX_TEXT = 4096
 
 
+def read_header(data: bytes) -> tuple[float, str]:
+    """The stamp and the frame_id of any message that begins with a header."""
+    cursor = _Cursor(data)
+    return cursor.number("i") + cursor.number("I") / 1e9, cursor.text()
+
+
 def read_image(data: bytes, kind: type) -> SimpleNamespace:
     """The message's fields. Its `data` is a view of the argument."""
     cursor = _Cursor(data)

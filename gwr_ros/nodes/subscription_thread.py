@@ -1,27 +1,26 @@
 """A thread that takes a few subscriptions' messages itself, in the order in which they arrived.
 
-rclpy's executor rebuilds a wait set of every service and timer for each message, which costs more than receiving
-a VGA image, and it would queue frames behind saves and recalls.
+Under the node's executor, frames would queue behind saves and recalls.
 """
 
 import threading
 import time
 from collections import deque
 from collections.abc import Callable
-from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from typing import Any
 
 from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.exceptions import InvalidHandle
-from rclpy.guard_condition import GuardCondition
-from rclpy.impl.implementation_singleton import rclpy_implementation
 from rclpy.node import Node
 from rclpy.qos import QoSProfile
-from rclpy.subscription import Subscription, SubscriptionEventCallbacks
+from rclpy.subscription import Subscription
+
+from gwr_ros.nodes import rclpy_internals
+from gwr_ros.nodes.message_info import ArrivalClock
 
 NOTES_A_TURN = 20
-_IDLE_WAIT_NS = 250_000_000
+_IDLE_WAIT = 0.25
 
 
 @dataclass(frozen=True)
@@ -36,8 +35,15 @@ class Delivery:
 Handler = Callable[[Delivery], None]
 
 
+@dataclass(frozen=True)
+class _Input:
+    subscription: Subscription
+    handler: Handler
+    clock: ArrivalClock
+
+
 class _Detached(ReentrantCallbackGroup):
-    """Keeps the executor away from a subscription."""
+    """Keeps the executor away from an entity."""
 
     def can_execute(self, entity: Any) -> bool:
         return False
@@ -51,10 +57,10 @@ class SubscriptionThread:
     def __init__(self, node: Node, on_error: Callable[[Exception], None]) -> None:
         self._node, self._on_error = node, on_error
         self._group = _Detached()
-        self._streams: dict[Subscription, Handler] = {}
-        self._notes: dict[Subscription, Handler] = {}
+        self._streams: list[_Input] = []
+        self._notes: list[_Input] = []
         self._held: deque[tuple[Delivery, Handler]] = deque()
-        self._wake = GuardCondition(None, None, context=node.context)
+        self._wake = node.create_guard_condition(lambda: None, self._group)
         self._closing = False
         self._thread = threading.Thread(target=self._run, name=f"{node.get_name()} subscriptions")
         self._thread.start()
@@ -62,16 +68,20 @@ class SubscriptionThread:
     def stream(
         self, kind: type, topic: str, handler: Handler, qos: QoSProfile | int, raw: bool = False
     ) -> Subscription:
-        subscription = self._subscribe(kind, topic, qos, raw)
-        self._streams = {**self._streams, subscription: handler}
+        added = self._subscribe(kind, topic, handler, qos, raw)
+        self._streams = [*self._streams, added]
         self._wake.trigger()
-        return subscription
+        return added.subscription
 
-    def notes(self, kind: type, topic: str, handler: Handler, depth: int) -> None:
-        self._notes = {**self._notes, self._subscribe(kind, topic, depth, raw=False): handler}
+    def notes(self, kind: type, topic: str, handler: Handler, qos: QoSProfile | int, raw: bool = False) -> Subscription:
+        added = self._subscribe(kind, topic, handler, qos, raw)
+        self._notes = [*self._notes, added]
+        return added.subscription
 
     def end_stream(self, subscription: Subscription) -> None:
-        self._streams = {other: handler for other, handler in self._streams.items() if other is not subscription}
+        """Or notes."""
+        self._streams = [each for each in self._streams if each.subscription is not subscription]
+        self._notes = [each for each in self._notes if each.subscription is not subscription]
         self._node.destroy_subscription(subscription)
         self._wake.trigger()
 
@@ -81,37 +91,42 @@ class SubscriptionThread:
         self._wake.trigger()
         self._thread.join()
         deadline = time.monotonic() + drain_seconds
-        while time.monotonic() < deadline and self._turn(list(self._streams.items())):
-            pass
-        for subscription in (*self._streams, *self._notes):
-            self._node.destroy_subscription(subscription)
-        self._wake.destroy()
+        while time.monotonic() < deadline:
+            self._turn(taken := self._take_streams())
+            if not taken:
+                break
+        for each in (*self._streams, *self._notes):
+            self._node.destroy_subscription(each.subscription)
+        self._node.destroy_guard_condition(self._wake)
 
-    def _subscribe(self, kind: type, topic: str, qos: QoSProfile | int, raw: bool) -> Subscription:
-        quiet = SubscriptionEventCallbacks(use_default_callbacks=False)
-        return self._node.create_subscription(
+    def _subscribe(self, kind: type, topic: str, handler: Handler, qos: QoSProfile | int, raw: bool) -> _Input:
+        clock, quiet = ArrivalClock(time.time()), rclpy_internals.no_event_callbacks()
+        subscription = self._node.create_subscription(
             kind, topic, lambda message: None, qos, callback_group=self._group, event_callbacks=quiet, raw=raw
         )
+        return _Input(subscription, handler, clock)
 
     def _run(self) -> None:
         while not self._closing:
-            with suppress(InvalidHandle):  # a stream was ended meanwhile
-                self._turn(self._wait())
+            if not (taken := self._take_streams()):
+                self._wait()
+                taken = self._take_streams()
+            self._turn(taken)
 
-    def _wait(self) -> list[tuple[Subscription, Handler]]:
-        streams = self._streams
-        wait_set = rclpy_implementation.WaitSet(len(streams), 1, 0, 0, 0, 0, self._node.context.handle)
-        with ExitStack() as in_use:
-            wait_set.add_guard_condition(self._wake.handle)
-            for subscription in streams:
-                in_use.enter_context(subscription.handle)
-                wait_set.add_subscription(subscription.handle)
-            wait_set.wait(0 if self._held else _IDLE_WAIT_NS)
-            ready = wait_set.get_ready_entities("subscription")
-            return [entry for entry in streams.items() if entry[0].handle.pointer in ready]
+    def _wait(self) -> None:
+        subscriptions = [each.subscription for each in self._streams]
+        try:
+            rclpy_internals.wait(self._node.context, subscriptions, self._wake, 0 if self._held else _IDLE_WAIT)
+        except InvalidHandle:
+            pass  # A stream was ended meanwhile.
+        except Exception as error:
+            self._on_error(error)
+            time.sleep(_IDLE_WAIT)
 
-    def _turn(self, ready: list[tuple[Subscription, Handler]]) -> bool:
-        taken = [(delivery, handler) for subscription, handler in ready if (delivery := self._take(subscription))]
+    def _take_streams(self) -> list[tuple[Delivery, Handler]]:
+        return [(delivery, each.handler) for each in self._streams if (delivery := self._take(each))]
+
+    def _turn(self, taken: list[tuple[Delivery, Handler]]) -> None:
         if not self._held:
             self._collect_notes()
         for delivery, handler in taken:
@@ -120,30 +135,30 @@ class SubscriptionThread:
             self._deliver(delivery, handler)
         while self._held and not taken:
             self._deliver(*self._held.popleft())
-        return bool(taken)
 
     def _collect_notes(self) -> None:
         notes = []
-        for subscription, handler in self._notes.items():
+        for each in self._notes:
             for _ in range(NOTES_A_TURN):
-                if not (delivery := self._take(subscription)):
+                if not (delivery := self._take(each)):
                     break
-                notes.append((delivery, handler))
+                notes.append((delivery, each.handler))
         self._held.extend(sorted(notes, key=lambda note: note[0].arrival))
 
-    def _take(self, subscription: Subscription) -> Delivery | None:
+    def _take(self, source: _Input) -> Delivery | None:
+        now = time.time()
         try:
-            with subscription.handle:
-                taken = subscription.handle.take_message(subscription.msg_type, subscription.raw)
-        except (ValueError, RuntimeError) as error:
+            taken = rclpy_internals.take(source.subscription)
+        except InvalidHandle:
+            return None
+        except Exception as error:
             self._on_error(error)
             return None
         if taken is None:
+            source.clock.empty_at = now
             return None
         message, info = taken
-        return Delivery(
-            message, info["received_timestamp"] / 1e9 or time.time(), info.get("publication_sequence_number")
-        )
+        return Delivery(message, source.clock.arrival(info, now), info.get("publication_sequence_number"))
 
     def _deliver(self, delivery: Delivery, handler: Handler) -> None:
         try:

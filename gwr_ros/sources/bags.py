@@ -6,7 +6,7 @@ from bisect import bisect_left
 from collections import Counter
 from collections.abc import Callable, Collection, Generator, Iterable, Iterator, Sequence
 from contextlib import closing, suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from itertools import islice
 from pathlib import Path
@@ -58,7 +58,7 @@ class _Record(NamedTuple):
 @dataclass(frozen=True)
 class Bag:
     parts: tuple[Part, ...]
-    topics: dict[str, str]
+    topics: dict[str, str] = field(hash=False)
     person_classes: tuple[str, ...] = PERSON_CLASSES
 
     @classmethod
@@ -83,6 +83,10 @@ class Bag:
     @property
     def duration(self) -> float:
         return (max(part.last for part in self.parts) - self._origin) / 1e9
+
+    @property
+    def has_boxes(self) -> bool:
+        return DETECTIONS in self.topics.values()
 
     def images_before(self, start: float) -> int:
         return bisect_left(self._image_times, start)

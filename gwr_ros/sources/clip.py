@@ -69,6 +69,10 @@ class Clip:
         """Whether this is a feature file, which has `vectors` instead of images."""
         return isinstance(self.reader, FeatureFile)
 
+    @property
+    def has_boxes(self) -> bool:
+        return self.boxes is not None or getattr(self.reader, "has_boxes", False)
+
     def vectors(self) -> tuple[Array, Array]:
         """A feature file's stamps, and its vectors, one a row."""
         if not isinstance(self.reader, FeatureFile):

@@ -106,7 +106,7 @@ class FrameSampler:
             self._runs.clear()
         self._rate.count(stamp)
         self.problems = self._find_problems()
-        return Step(frame, self.schedule.label_at(stamp), name or self.source, shot.picture)
+        return Step(frame, self.schedule.label_at(stamp, shot.arrival), name or self.source, shot.picture)
 
     def _frame(self, picture: Picture, stamp: float) -> Frame | None:
         admission = self._clock.admit(stamp)

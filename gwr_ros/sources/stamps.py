@@ -109,5 +109,5 @@ class StampRepair:
             return False
         is_undone = abs(size + before.size) < abs(size) / 4
         # One image after each gap is a slow camera, replayed fast.
-        is_brief = 0 < previous.stamp - before.end.stamp < WINDOW_FRAMES * FRAME_PERIOD
+        is_brief = 0 < previous.stamp - before.end.stamp < (WINDOW_FRAMES - 1.5) * FRAME_PERIOD
         return is_undone or (is_brief and breaks and before.breaks)

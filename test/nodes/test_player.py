@@ -1,4 +1,4 @@
-"""`gwr play` and `gwr demo`."""
+"""`gwr play`"""
 
 import cv2
 import numpy as np
@@ -11,7 +11,9 @@ from ros_harness import ros_arguments, wait_for
 from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import Image
 
+from gwr_ros.frames import Detection
 from gwr_ros.msg import ActionLabel, LabelSpan
+from gwr_ros.sources.detections import message_detections
 from gwr_ros.sources.images import decode_image
 from gwr_ros.sources.stamps import to_seconds
 from gwr_ros.storage.model import load_recognizer
@@ -55,11 +57,14 @@ def test_a_bad_source_gets_one_line(ros, tmp_path):
         assert len(player.log.splitlines()) == 1
 
 
-def test_the_demo_teaches_recognises_and_recalls(ros):
-    demo = ros.gwr("demo", "--port", 0)
-    wait_for(lambda: "shows 'bow'" in demo.log or demo.poll() is not None, "the demo's first round")
-    demo.stop()
-    assert "synthetic" in demo.log
-    assert "shows 'wave': recognized 'wave'" in demo.log
-    assert "episode 1" in demo.log
-    assert not (ros.home / "gwr_ros").exists()
+def test_boxes_are_published_with_their_images_stamps(ros, tmp_path):
+    vision = ros.provide_vision_msgs()
+    (tmp_path / "boxes.txt").write_text("3,7,10,20,30,40,0.9\n")
+    runs, images = ros.listen(vision.Detection2DArray, "detections"), ros.listen(Image, "image_raw")
+    player = ros.gwr("play", folder_of("wave", tmp_path, 5), "--boxes", tmp_path / "boxes.txt", "--loop")
+    run = wait_for(lambda: next((run for run in runs[2:] if run.detections), None), "a box")
+    wait_for(lambda: run.header in [image.header for image in images], "its image")
+    player.stop()
+    clip = [image.header for image in images if image.header.frame_id == run.header.frame_id]
+    assert run.header == clip[2]
+    assert message_detections(run).people == (Detection((10, 20, 30, 40), 0.9, "7"),)

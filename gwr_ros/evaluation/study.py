@@ -143,4 +143,4 @@ def run(trials: Iterable[Trial], description: str) -> list[list[Any]]:
 
 
 def pooled(marks: Iterable[Marks]) -> list[ScoredClip]:
-    return [one for one in marks for one in one.scored]
+    return [one for exam in marks for one in exam.scored]

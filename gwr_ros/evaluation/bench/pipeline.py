@@ -65,7 +65,7 @@ def frame_times(material: Material, model: Path, case: str) -> Array:
         stills = enumerate(getattr(material, name))
         seconds = [cpu_seconds(partial(feed, pipeline, index, still, labelled)) for index, still in stills]
         seconds[-1] += cpu_seconds(pipeline.finish)
-    return 1000 * np.array(seconds)
+    return np.array([1000 * one for one in seconds])
 
 
 def feed(pipeline: Pipeline, index: int, still: Still, labelled: bool = True) -> None:

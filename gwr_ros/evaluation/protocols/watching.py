@@ -13,6 +13,7 @@ from gwr_ros.evaluation.study import Study, pooled, run
 from gwr_ros.evaluation.takes import Take
 from gwr_ros.evaluation.trials import Exam, Teaching, Trial, Watching
 from gwr_ros.pipeline import Pipeline
+from gwr_ros.recognition.recognizer import ActionRecognizer
 from gwr_ros.sources import Clip
 
 ANSWERS_A_CLASS = 2
@@ -85,6 +86,7 @@ class Answering:
 
     def run(self, pipeline: Pipeline) -> list[list[str | None]]:
         """The true labels of each answered question's examples."""
+        assert isinstance(pipeline.recognizer, ActionRecognizer)
         groups: list[list[str | None]] = []
         while len(groups) < self.answers and (asked := pipeline.recognizer.questions()):
             groups.append([self.truth[example.source] for example in asked[0].examples])

@@ -7,7 +7,7 @@ from std_msgs.msg import Header
 
 from gwr_ros import msg
 from gwr_ros.frames import Doing, Frame
-from gwr_ros.nodes.detections import Detection2DArray
+from gwr_ros.nodes.detector_input import DetectorInput
 from gwr_ros.nodes.live_stream import Input, Publish
 from gwr_ros.nodes.managed import ManagedNode
 from gwr_ros.nodes.memory_link import MemoryLink
@@ -17,12 +17,9 @@ from gwr_ros.nodes.picture_topics import PictureTopics
 from gwr_ros.nodes.serialised import read_image
 from gwr_ros.nodes.subscription_thread import Delivery, SubscriptionThread
 from gwr_ros.pipeline import Pipeline
-from gwr_ros.sources.detections import message_detections
 from gwr_ros.sources.frame_sampler import FrameSampler
 from gwr_ros.sources.stamps import to_seconds
 from gwr_ros.vision.percept import Scene
-
-DETECTION_QUEUE = 20
 
 
 class RemoteMemory:
@@ -49,9 +46,7 @@ class CameraInput(Input):
         self.schedule = self._sampler.schedule
         self._progress = Progress(node)
         self._scene = Scene(0.0)
-        self._runs = 0
-        if Detection2DArray is not None:
-            thread.notes(Detection2DArray, "detections", self._on_detections, DETECTION_QUEUE)
+        self._detector = DetectorInput(node, thread, self._sampler.detect)
 
     @property
     def is_paced(self) -> bool:
@@ -80,13 +75,12 @@ class CameraInput(Input):
 
     def tick(self) -> tuple[list[str], dict[str, object]]:
         scene = self._scene
-        figures = {"tracks": len(scene.percepts), "detections": self._runs, "skipped boxes": scene.skipped_boxes}
-        return [*self._sampler.problems.values(), *scene.problems], dict(figures)
+        figures = {
+            "tracks": len(scene.percepts),
+            "detections": self._detector.runs,
+            "skipped boxes": scene.skipped_boxes,
+        }
+        return [*self._sampler.problems.values(), *scene.problems, *self._detector.follow()], dict(figures)
 
     def close(self) -> None:
         self._progress.close()
-
-    def _on_detections(self, delivery: Delivery) -> None:
-        classes = [name.strip() for name in self._parameters["person_class"].split(",")]
-        self._sampler.detect(message_detections(delivery.message, classes))
-        self._runs += 1

@@ -6,6 +6,7 @@ from pathlib import Path
 from gwr_ros.memory.settings import MemorySettings
 from gwr_ros.nodes.settings import CameraSettings, ModelSettings, PlayerSettings, StreamSettings, constraints
 from gwr_ros.recognition.features import FeatureSettings
+from gwr_ros.recognition.online import LIVE_SETTINGS
 from gwr_ros.recognition.settings import RecognizerSettings
 from gwr_ros.settings import Declaration, Settings
 from gwr_ros.viewer.settings import ViewerSettings
@@ -18,14 +19,15 @@ NODES: dict[str, tuple[type[Settings], ...]] = {
     "player": (PlayerSettings,),
     "viewer": (ViewerSettings,),
 }
+LIVE = {*StreamSettings.declarations(), *CameraSettings.declarations(), *LIVE_SETTINGS, "rate"}
 PAGE = """# Parameters
 
 Give them as `--ros-args -p name:=value`, or in a copy of `config/gwr_ros.yaml` (`params_file:=`, `--params-file`).
 A value out of range stops the node at start, and is refused later. A model keeps the learner's settings that it was
-saved with, unless you give others; a *fixed* one cannot change once the model exists.
+saved with, unless you give others; a file does not [switch learning or pictures back on](ros.md#switch-learning-or-pictures-off).
 
-`learning`, `label_timeout`, `max_age`, `reliability`, `transport` and the player's `rate` can be set while a node runs.
-The rest are read when it is configured. `scripts/parameter_reference.py` writes this page.
+A *live* parameter can be set while the node runs, and a *fixed* one cannot change once the model exists. The rest are
+read when the node is configured. `scripts/parameter_reference.py` writes this page.
 """
 YAML = """# Every parameter with its default. Uncomment only what you change: a model keeps its own settings.
 # scripts/parameter_reference.py writes this file.
@@ -41,7 +43,8 @@ def page() -> str:
     for node in NODES:
         lines += [f"## `{node}`\n", "| Name | Default | Values | Meaning |", "|---|---|---|---|"]
         for name, entry in declarations(node).items():
-            meaning = entry.description.replace("<", "&lt;") + (" (*fixed*)" if entry.stored else "")
+            mark = " (*fixed*)" if entry.stored else " (*live*)" if name in LIVE else ""
+            meaning = entry.description.replace("<", "&lt;").removesuffix(".") + mark
             lines.append(f"| `{name}` | `{json.dumps(entry.default)}` | {constraints(entry)} | {meaning} |")
         lines.append("")
     return "\n".join(lines)

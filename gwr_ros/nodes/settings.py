@@ -24,7 +24,9 @@ class ModelSettings(Settings):
 
 @dataclass(frozen=True)
 class StreamSettings(TeachingSettings):
-    learning: bool = setting(True, "Whether anything is learnt or remembered; `set_learning` sets it too")
+    learning: bool = setting(
+        True, "Whether anything is learnt or remembered; `set_learning` sets it too, and it outlasts a restart"
+    )
     max_age: float = setting(0.5, "Input that has waited this many seconds is dropped, to keep results fresh", 0.05, 60)
     reliability: str = setting(
         "auto", "Of the input subscription; auto follows the publishers", choices=("auto", "reliable", "best_effort")
@@ -38,7 +40,9 @@ class CameraSettings(Settings):
         "Which of `image_raw` and its `/compressed` to read; auto takes raw while raw images arrive",
         choices=("auto", "raw", "compressed"),
     )
-    person_class: str = setting(",".join(PERSON_CLASSES), "The classes on `detections` that are people, with commas between")
+    person_class: str = setting(
+        ",".join(PERSON_CLASSES), "The classes on `detections` that are people, with commas between"
+    )
 
 
 @dataclass(frozen=True)

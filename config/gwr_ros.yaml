@@ -6,13 +6,19 @@
     # model: "",  # The model folder; empty means $ROS_HOME/gwr_ros/<namespace>
     # autostart: true,  # Configure and activate at start, without a lifecycle manager
     # label_timeout: 3.0,  # Seconds of image time for which a message on `label` teaches, unless it is repeated.
-    # learning: true,  # Whether anything is learnt or remembered; `set_learning` sets it too
+    # learning: true,  # Whether anything is learnt or remembered; `set_learning` sets it too, and it outlasts a restart
     # max_age: 0.5,  # Input that has waited this many seconds is dropped, to keep results fresh
     # reliability: "auto",  # Of the input subscription; auto follows the publishers
     # transport: "auto",  # Which of `image_raw` and its `/compressed` to read; auto takes raw while raw images arrive
-    # preset: "default",  # The hierarchy: the one made for robots, or as published
+    # person_class: "person,0",  # The classes on `detections` that are people, with commas between
+    # freeze: false,  # The model stays as it is, while recognition and the memory go on
+    # max_lesson_seconds: 1800.0,  # Budget for all lessons that people gave, in seconds
     # stride: 1,  # Frames from one result to the next
     # novelty_threshold: 0.5,  # Novelty above which an action is unknown
+    # store_pictures: true,  # Keep small pictures of people: in lessons, questions and key frames
+    # picture_days: 0.0,  # Drop pictures that are older than this many days; 0 keeps them
+    # preset: "default",  # The hierarchy: the one made for robots, or as published
+    # watching: false,  # Learn from unlabelled actions that the model is sure of
     # g1_neurons: 128,  # Neuron budget of each pathway's first layer
     # g2_neurons: 3000,  # Neuron budget of each pathway's second layer
     # sts_neurons: 1000,  # Neuron budget of the STS layer
@@ -34,21 +40,24 @@
     # model: "",  # The model folder; empty means $ROS_HOME/gwr_ros/<namespace>
     # autostart: true,  # Configure and activate at start, without a lifecycle manager
     # label_timeout: 3.0,  # Seconds of image time for which a message on `label` teaches, unless it is repeated.
-    # learning: true,  # Whether anything is learnt or remembered; `set_learning` sets it too
+    # learning: true,  # Whether anything is learnt or remembered; `set_learning` sets it too, and it outlasts a restart
     # max_age: 0.5,  # Input that has waited this many seconds is dropped, to keep results fresh
     # reliability: "auto",  # Of the input subscription; auto follows the publishers
+    # freeze: false,  # The model stays as it is, while recognition and the memory go on
+    # max_lesson_seconds: 1800.0,  # Budget for all lessons that people gave, in seconds
+    # stride: 1,  # Frames from one result to the next
+    # novelty_threshold: 0.5,  # Novelty above which an action is unknown
     # depth: 9,  # K, the context descriptors of the sequence layer
     # beta: 0.6,  # Share of a context descriptor that it keeps at each step
     # dictionary_neurons: 2000,  # Neuron budget of the dictionary layer
     # sequence_neurons: 3000,  # Neuron budget of the sequence layer
-    # stride: 1,  # Vectors from one result to the next
-    # novelty_threshold: 0.5,  # Novelty above which an action is unknown
   }
 
 /**/player:
   ros__parameters: {
     # source: "",  # A video, image folder, camera index, bag, dataset folder or clip list
     # label: "",  # The action shown throughout, in place of the source's own labels
+    # boxes: "",  # A file of person boxes, or a folder of them, to publish on `detections`
     # topic: "",  # The camera to read from a bag that has several
     # fps: 10.0,  # The rate of an image folder
     # rate: 1.0,  # Times real speed; 0 is as fast as the recognizer takes it

@@ -24,7 +24,8 @@ PAGE = """# Parameters
 
 Give them as `--ros-args -p name:=value`, or in a copy of `config/gwr_ros.yaml` (`params_file:=`, `--params-file`).
 A value out of range stops the node at start, and is refused later. A model keeps the learner's settings that it was
-saved with, unless you give others; a file does not [switch learning or pictures back on](ros.md#switch-learning-or-pictures-off).
+saved with, unless you give others; but a file does not
+[switch learning or pictures back on](ros.md#switch-learning-or-pictures-off).
 
 A *live* parameter can be set while the node runs, and a *fixed* one cannot change once the model exists. The rest are
 read when the node is configured. `scripts/parameter_reference.py` writes this page.

@@ -24,7 +24,7 @@ from vision_messages import provide_vision_msgs
 
 from gwr_ros.action import Teach
 from gwr_ros.nodes.messages import image_message, time_message
-from gwr_ros.nodes.process import keep_discovery_local
+from gwr_ros.nodes.middleware import keep_discovery_local
 
 PATIENCE = 240
 """Long enough for a first compile on a loaded machine."""

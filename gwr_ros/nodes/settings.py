@@ -49,6 +49,7 @@ class CameraSettings(Settings):
 class PlayerSettings(Settings):
     source: str = setting("", "A video, image folder, camera index, bag, dataset folder or clip list")
     label: str = setting("", "The action shown throughout, in place of the source's own labels")
+    boxes: str = setting("", "A file of person boxes, or a folder of them, to publish on `detections`")
     topic: str = setting("", "The camera to read from a bag that has several")
     fps: float = setting(10.0, "The rate of an image folder", 1, 1000)
     rate: float = setting(1.0, "Times real speed; 0 is as fast as the recognizer takes it", 0, 1000)

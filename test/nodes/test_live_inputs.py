@@ -29,7 +29,7 @@ from gwr_ros.cli.main import main
 from gwr_ros.recognition.recognizer import ActionRecognizer
 
 step = ActionRecognizer.step
-ActionRecognizer.step = lambda *arguments: (time.sleep(0.2), step(*arguments))[1]
+ActionRecognizer.step = lambda *arguments, **options: (time.sleep(0.2), step(*arguments, **options))[1]
 main(["run"])
 """
 

@@ -49,8 +49,12 @@ def observe_timed(clips: Sequence[Clip], staging: Staging) -> Take:
     """The whole of the file that these clips are cut from."""
     whole = replace(clips[0], label=None, start=0.0, end=np.inf)
     steps = see_all(whole.frames(), staging)
-    origin, last = steps[0].stamp, steps[-1].stamp
-    occurrences = [Occurrence(clip, origin + clip.start, min(origin + clip.end, last)) for clip in clips]
+    # A clip's times count from the file's beginning, and stamps need not.
+    starts = [next(clip.frames()).stamp for clip in clips]
+    occurrences = [
+        Occurrence(clip, start, min(start + clip.end - clip.start, steps[-1].stamp))
+        for clip, start in zip(clips, starts, strict=True)
+    ]
     return Take(None, steps, whole.name, occurrences)
 
 

@@ -20,9 +20,15 @@ def clean_label(text: str | None) -> str | None:
         return None
     if not isinstance(text, str):
         raise InputError(f"a label must be text, not {type(text).__name__}")
-    label = _BLANK_ENDS.sub("", text) if len(text) <= MAX_LABEL_LENGTH else text.strip()
+    label = text.strip()
     if len(label) > MAX_LABEL_LENGTH:
         raise InputError(f"a label has at most {MAX_LABEL_LENGTH} characters; this one has {len(label)}")
+    return _visible(label)
+
+
+@lru_cache(maxsize=2 * MAX_LABELS)
+def _visible(text: str) -> str | None:
+    label = _BLANK_ENDS.sub("", text)
     if _NOT_TEXT.search(label):
         raise InputError(f"the label {label!r} is not valid text")
     return label if any(unicodedata.category(character) not in ("Cc", "Cf", "Mn") for character in label) else None

@@ -24,6 +24,7 @@ from gwr_ros.teaching.teacher import Cast, Sighted
 
 LIVE_SETTINGS = ("freeze", "novelty_threshold", "picture_days", "store_pictures", "watching")
 _RECENT_EVENTS = 1000
+_RIVAL_STRIDE = 4
 
 
 class OnlineRecognizer(Learner[Hierarchy]):
@@ -45,6 +46,7 @@ class OnlineRecognizer(Learner[Hierarchy]):
         self._stamps: deque[float] = deque(maxlen=WINDOW_FRAMES)
         self._frames = 0
         self._latest: list[Result] = []
+        self._rival: str | None = None
         self._event_ids = itertools.count(1)
         self._events: dict[int, Event] = {}
         self._news: deque[Event] = deque(maxlen=_RECENT_EVENTS)
@@ -161,16 +163,22 @@ class OnlineRecognizer(Learner[Hierarchy]):
             del self._events[next(iter(self._events))]
 
     def _cast(self, observations: Sequence[Observation], traces: Sequence[Any]) -> Cast:
-        cast, given = [], self._networks.open_lesson
+        cast = []
         for observation, trace, result in zip(observations, traces, self._latest, strict=True):
             sample = None if trace is None else self._codec.sample(observation)
             if sample is not None:
-                sample.known_as = result.label
-                if given is not None and observation.track == given.track and result.label in (None, given.label):
-                    track = self._tracks[observation.track]
-                    sample.known_as = track.known_apart_from(given.label, self.settings.novelty_threshold)
+                sample.known_as = self._known_as(observation.track, result)
             cast.append(Sighted(observation.track, sample, trace))
         return cast
+
+    def _known_as(self, track: int, result: Result) -> str | None:
+        """A lesson soon outshines what the movement was known as, which takes a second judgement to see."""
+        given = self._networks.open_lesson
+        if given is None or track != given.track or result.label not in (None, given.label):
+            return result.label
+        if self._frames % _RIVAL_STRIDE == 0:
+            self._rival = self._tracks[track].known_apart_from(given.label, self.settings.novelty_threshold)
+        return self._rival
 
     def _teach(self, stamp: float, source: str, cast: Cast, label: str | None, posture: bool) -> None:
         lesson = self._teacher.step(stamp, source, cast, label, posture)

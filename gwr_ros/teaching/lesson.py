@@ -9,7 +9,6 @@ from typing import Literal
 import numpy as np
 
 from gwr_ros.arrays import Array, Floats
-from gwr_ros.frames import FRAME_PERIOD
 from gwr_ros.teaching.heritage import Heritage
 from gwr_ros.teaching.recording import Recording
 
@@ -67,7 +66,7 @@ class Lesson:
     def holding(self, recording: Recording, acting: Array) -> "Lesson":
         """This lesson with these frames, of which those marked as `acting` teach the label."""
         stamps = recording.stamps[acting] if acting.any() else recording.stamps
-        seconds = round(int(acting.sum()) * FRAME_PERIOD, 1)
+        seconds = round(int(acting.sum()) * recording.period, 1)
         return replace(self, recording=recording, start=float(stamps[0]), end=float(stamps[-1]), seconds=seconds)
 
 

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from gwr_ros.arrays import Array, State, nest, unnest
+from gwr_ros.frames import FRAME_PERIOD
 from gwr_ros.vision import patches
 from gwr_ros.vision.percept import Patch
 
@@ -50,6 +51,12 @@ class Recording:
 
     def __len__(self) -> int:
         return len(self.stamps)
+
+    @property
+    def period(self) -> float:
+        """Seconds a frame, which a slow camera makes longer. Gaps do not count."""
+        steps = np.sort(np.diff(self.stamps))
+        return max(float(steps[len(steps) // 10]), FRAME_PERIOD) if len(steps) >= _PROBES else FRAME_PERIOD
 
     @classmethod
     def of(cls, samples: Sequence[Sample], fingerprint: str) -> "Recording":

@@ -6,15 +6,14 @@ import numpy as np
 
 from gwr_ros.arrays import Array
 from gwr_ros.errors import InputError
-from gwr_ros.memory.catalogue import Catalogue, Worth
-from gwr_ros.memory.episodes import Action, Episode
-from gwr_ros.memory.selection import Selection, Spans
+from gwr_ros.memory.catalogue import NO_NODE, Catalogue, Worth
+from gwr_ros.memory.footage import spread
+from gwr_ros.memory.selection import Scope, Selection
 from gwr_ros.memory.views import Cue
 
 FITS = 0.5
 """An image's score below this means that nothing like it was seen."""
 MAX_EPISODES = 1000
-MAX_LISTED_ACTIONS = 500
 _SHORTLIST = 500
 _FRESH = 2.0
 
@@ -28,98 +27,108 @@ class Hit:
     """The row of the key frame that shows it."""
 
 
-def by_image(catalogue: Catalogue, selection: Selection, cue: Cue, fits: float, count: int) -> list[Hit]:
+def by_image(scope: Scope, cue: Cue, count: int) -> list[Hit]:
     """An episode's activation is the highest among its key frames. Of equals, the newest comes first."""
-    moments, spans = catalogue.moments, selection.spans(catalogue)
-    everything = selection == Selection()
-    rows = np.flatnonzero(
-        np.ones(len(moments), bool) if everything else spans.holding(moments["episode"], moments["stamp"])
-    )
+    catalogue, selection = scope.catalogue, scope.selection
+    moments, rows = catalogue.moments, np.arange(len(catalogue.moments))
+    if selection != Selection():
+        rows = np.flatnonzero(scope.spans()[0].holding(moments["episode"], moments["stamp"]))
     at = moments["stamp"][rows]
     if selection.since is not None and selection.label is None:
         # In a still scene, the key frame of a stretch of time may have been taken long before it.
-        lasting = _in_force(catalogue, spans.episodes, selection.since)
-        rows, at = np.concatenate((lasting, rows)), np.concatenate((np.full(len(lasting), selection.since), at))
+        lasting, since = _in_force(scope)
+        rows, at = np.concatenate((lasting, rows)), np.concatenate((since, at))
+    if catalogue.preset.walks_edges and selection.label is None:
+        # The network's own nodes answer, but for an episode that was too brief to make one.
+        nodes, owners = moments["successor"][rows] != NO_NODE, moments["episode"][rows]
+        nodes |= ~np.isin(owners, owners[nodes])
+        rows, at = rows[nodes], at[nodes]
     distances = catalogue.distances(rows, cue.rough, cue.used)
-    near = np.argpartition(distances, _SHORTLIST)[:_SHORTLIST] if len(rows) > _SHORTLIST else np.arange(len(rows))
-    distances[near] = catalogue.distances(rows[near], cue.fine, cue.used)
+    if cue.fine is not cue.rough:
+        near = np.argpartition(distances, _SHORTLIST)[:_SHORTLIST] if len(rows) > _SHORTLIST else np.arange(len(rows))
+        distances[near] = catalogue.distances(rows[near], cue.fine, cue.used)
     hits: dict[int, Hit] = {}
     owners = moments["episode"][rows]
     order = len(rows) - 1 - np.argsort(distances[::-1], kind="stable")
     for index, episode in zip(order.tolist(), owners[order].tolist(), strict=True):
         if episode not in hits:
-            score = 1 / (1 + (distances.item(index) / fits) ** 3)
+            score = 1 / (1 + (distances.item(index) / catalogue.preset.fits) ** 3)
             hits[episode] = Hit(episode, at.item(index), score, rows.item(index))
             if len(hits) == count:
                 break
     return list(hits.values())
 
 
-def newest(catalogue: Catalogue, selection: Selection, count: int) -> list[Hit]:
+def newest(scope: Scope, count: int) -> list[Hit]:
     """Each episode with its latest action of the label, or else with the start of the time asked for."""
-    episodes, spans = catalogue.episodes, selection.spans(catalogue)
-    latest = np.flatnonzero(np.diff(spans.episodes, append=-1))
-    rows = episodes["id"].searchsorted(spans.episodes[latest])
-    order = np.lexsort([episodes[column][rows] for column in ("start", "origin", "recency")])[::-1]
-    return [_hit(catalogue, spans, span) for span in latest[order[:count]].tolist()]
+    catalogue, (spans, rows) = scope.catalogue, scope.spans()
+    order = newest_first(catalogue, catalogue.episode_rows(spans.owners), spans.starts)
+    latest = order[np.sort(np.unique(spans.owners[order], return_index=True)[1])][:count].tolist()
+    actions = [None if scope.selection.label is None else rows.item(span) for span in latest]
+    return [
+        hit_of(catalogue, spans.owners.item(span), spans.starts.item(span), spans.ends.item(span), action)
+        for span, action in zip(latest, actions, strict=True)
+    ]
 
 
-def walk(catalogue: Catalogue, episode: int, at: float | None, until: float | None, count: int) -> list[int]:
-    """The rows of an episode's key frames from the one that shows `at`, thinned to `count` if there are more."""
-    if catalogue.episodes.find(episode) is None:
-        raise InputError(f"there is no episode {episode}; it may have been forgotten")
+def newest_first(catalogue: Catalogue, episodes: Array, stamps: Array) -> Array:
+    """The order of these stamps, each in the episode of that row."""
+    return np.lexsort((stamps, catalogue.episodes["stream"][episodes], catalogue.episodes["recency"][episodes]))[::-1]
+
+
+def hit_of(catalogue: Catalogue, episode: int, start: float, end: float, action: int | None) -> Hit:
+    """The moment that best shows a span of an episode, which may be that of the action in this row."""
+    moments = catalogue.moments
+    own = None if action is None else moments.find(catalogue.actions["moment"].item(action))
+    if own is not None and start <= moments["stamp"][own] <= end:
+        return Hit(episode, moments["stamp"].item(own), 1.0, own)
     rows = _key_frames(catalogue, episode)
-    if until is not None:
-        rows = rows[catalogue.moments["stamp"][rows] <= until]
-    if at is not None:
-        rows = rows[max(catalogue.moments["stamp"][rows].searchsorted(at + 1e-6, "right") - 1, 0) :]
+    stamps = moments["stamp"][rows]
+    if inside := rows[(stamps >= start) & (stamps <= end)].tolist():
+        return Hit(episode, moments["stamp"].item(inside[0]), 1.0, inside[0])
+    # A picture from before an action began would not show it.
+    since = -np.inf if action is None else catalogue.actions["start"][action]
+    earlier = rows[(stamps >= since) & (stamps < start)][-1:]
+    earlier = earlier[_still_true(catalogue, earlier, start)]
+    return Hit(episode, start, 1.0, earlier.item(0) if len(earlier) else None)
+
+
+def walk(catalogue: Catalogue, episode: int, at: float, until: float, count: int) -> list[int]:
+    """The rows of an episode's key frames from the one that shows `at`, thinned to `count` if there are more."""
+    moments, rows = catalogue.moments, _key_frames(catalogue, episode)
+    if catalogue.preset.walks_edges and len(nodes := rows[moments["successor"][rows] != NO_NODE]):
+        rows = nodes
+    rows = rows[moments["stamp"][rows] <= until]
+    rows = rows[max(moments["stamp"][rows].searchsorted(at + 1e-6, "right") - 1, 0) :]
+    if catalogue.preset.walks_edges:
+        rows = _along_edges(catalogue, rows)
     if len(rows) <= count:
         return list(rows.tolist())
-    eventful = rows[1:][catalogue.moments["worth"][rows[1:]] > int(Worth.OPENS_EPISODE)]
-    eventful = _spread(eventful, count // 2)
-    chosen = np.concatenate((eventful, _spread(rows[~np.isin(rows, eventful)], count - len(eventful))))
+    eventful = spread(rows[1:][moments["worth"][rows[1:]] > int(Worth.OPENS_EPISODE)], count // 2)
+    chosen = np.concatenate((eventful, spread(rows[~np.isin(rows, eventful)], count - len(eventful))))
     return list(rows[np.isin(rows, chosen)].tolist())
 
 
-def describe(catalogue: Catalogue, hit: Hit, label: str | None = None) -> Episode:
-    """The episode of a hit, without its picture. If not all actions can be listed, those with `label` go first."""
-    episodes, actions = catalogue.episodes, catalogue.actions
-    episode = episodes.get(int(episodes["id"].searchsorted(hit.episode)))
-    rows = np.flatnonzero(actions["episode"] == hit.episode)
-    if len(rows) > MAX_LISTED_ACTIONS:
-        away = np.maximum(actions["start"][rows] - hit.at, hit.at - actions["end"][rows])
-        if label is not None:
-            away += (actions["label"][rows] != catalogue.spelling(label)) * (episode["end"] - episode["start"])
-        rows = rows[np.argpartition(away, MAX_LISTED_ACTIONS)[:MAX_LISTED_ACTIONS]]
-    rows = rows[np.argsort(actions["start"][rows], kind="stable")]
-    listed = map(Action, *(actions[column][rows].tolist() for column in ("label", "start", "end", "taught")))
-    return Episode(hit.episode, episode["source"], episode["start"], episode["end"], hit.at, hit.score, tuple(listed))
+def key_frames_in(catalogue: Catalogue, episode: int, start: float, end: float, count: int) -> list[int]:
+    rows = _key_frames(catalogue, episode)
+    stamps = catalogue.moments["stamp"][rows]
+    return list(spread(rows[(stamps >= start) & (stamps <= end)], count).tolist())
 
 
-def labels_at(catalogue: Catalogue, episode: int, stamps: list[float]) -> list[str | None]:
-    """The action under way at each stamp; of two, the one that began later."""
-    actions = catalogue.actions
-    rows = np.flatnonzero(actions["episode"] == episode)
-    rows = rows[np.argsort(actions["start"][rows], kind="stable")]
-    starts, ends = actions["start"][rows], actions["end"][rows]
-    covering = (rows[(starts <= stamp) & (stamp <= ends)] for stamp in stamps)
-    return [actions["label"][found[-1]] if len(found) else None for found in covering]
+def require_episode(catalogue: Catalogue, episode: int) -> int:
+    row = catalogue.episodes.find(episode)
+    if row is None:
+        raise InputError(f"there is no episode {episode}; it may have been forgotten")
+    return row
 
 
-def _hit(catalogue: Catalogue, spans: Spans, span: int) -> Hit:
-    episode, start, end = spans.episodes.item(span), spans.starts.item(span), spans.ends.item(span)
-    moments, rows = catalogue.moments, _key_frames(catalogue, episode)
-    stamps = moments["stamp"][rows]
-    inside = rows[(stamps >= start) & (stamps <= end)].tolist()
-    if spans.actions is not None:
-        own = moments.find(catalogue.actions["moment"].item(spans.actions[span]))
-        inside = [own] if own in inside else inside
-    if inside:
-        return Hit(episode, moments["stamp"].item(inside[0]), 1.0, inside[0])
-    # A picture from before an action began would not show it.
-    since = -np.inf if spans.actions is None else catalogue.actions["start"][spans.actions[span]]
-    earlier = _still_true(catalogue, rows[(stamps >= since) & (stamps < start)][-1:], start)
-    return Hit(episode, start, 1.0, earlier.item(-1) if len(earlier) else None)
+def _along_edges(catalogue: Catalogue, rows: Array) -> Array:
+    """From the first node to each one's successor; where that is gone, to the next in time."""
+    ids, successors = catalogue.moments["id"][rows].tolist(), catalogue.moments["successor"][rows].tolist()
+    places, path = {moment: place for place, moment in enumerate(ids)}, [0] if ids else []
+    while path and successors[path[-1]] and (place := places.get(successors[path[-1]], path[-1] + 1)) < len(ids):
+        path.append(max(place, path[-1] + 1))
+    return np.asarray(rows[path])
 
 
 def _key_frames(catalogue: Catalogue, episode: int) -> Array:
@@ -127,20 +136,19 @@ def _key_frames(catalogue: Catalogue, episode: int) -> Array:
     return np.asarray(rows[np.argsort(catalogue.moments["stamp"][rows], kind="stable")])
 
 
-def _in_force(catalogue: Catalogue, episodes: Array, stamp: float) -> Array:
-    """Each episode's last key frame before the stamp."""
-    moments = catalogue.moments
-    rows = np.flatnonzero((moments["stamp"] < stamp) & np.isin(moments["episode"], episodes))
-    rows = rows[np.lexsort((moments["stamp"][rows], moments["episode"][rows]))]
-    return _still_true(catalogue, rows[np.flatnonzero(np.diff(moments["episode"][rows], append=-1))], stamp)
+def _in_force(scope: Scope) -> tuple[Array, Array]:
+    """Each episode's last key frame before the time that was asked for, and the stamp at which that time begins."""
+    catalogue, moments = scope.catalogue, scope.catalogue.moments
+    owners = catalogue.episode_rows(moments["episode"])
+    rows = np.flatnonzero((moments["stamp"] < scope.lows[owners]) & scope.fits[owners])
+    rows = rows[np.lexsort((moments["stamp"][rows], owners[rows]))]
+    rows = rows[np.flatnonzero(np.diff(owners[rows], append=-1))]
+    rows = rows[_still_true(catalogue, rows, scope.lows[owners[rows]])]
+    return rows, scope.lows[owners[rows]]
 
 
-def _still_true(catalogue: Catalogue, rows: Array, stamp: float) -> Array:
-    """Those earlier key frames that can stand for the stamp: if the next was dropped, the scene may have changed."""
+def _still_true(catalogue: Catalogue, rows: Array, stamps: Array | float) -> Array:
+    """Which earlier key frames can stand for the stamps: if the next was dropped, the scene may have changed."""
     moments = catalogue.moments
     following = np.append(moments["id"], moments.last_id + 1)[rows + 1]
-    return np.asarray(rows[(following == moments["id"][rows] + 1) | (stamp - moments["stamp"][rows] < _FRESH)])
-
-
-def _spread(rows: Array, count: int) -> Array:
-    return np.asarray(rows[np.linspace(0, len(rows) - 1, min(count, len(rows))).round().astype(int)])
+    return np.asarray((following == moments["id"][rows] + 1) | (stamps - moments["stamp"][rows] < _FRESH))

@@ -1,7 +1,8 @@
 """The part of the memory that a recall or a forgetting is about."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Collection
+from dataclasses import dataclass, field
 from numbers import Real
 
 import numpy as np
@@ -10,25 +11,9 @@ from gwr_ros.arrays import Array
 from gwr_ros.errors import InputError
 from gwr_ros.labels import clean_label, label_key
 from gwr_ros.memory.catalogue import Catalogue
-
-
-@dataclass(frozen=True)
-class Spans:
-    """Stretches of episodes, in the order of the episodes' ids and then of time."""
-
-    episodes: Array
-    starts: Array
-    ends: Array
-    actions: Array | None
-    """The rows of the actions that they are, if a label was asked for."""
-
-    def holding(self, episodes: Array, stamps: Array) -> Array:
-        """Which of these moments lie in a span."""
-        if not len(self.episodes):
-            return np.zeros(len(stamps), bool)
-        # Complex numbers sort by their real part first: here by episode, then by time.
-        spans = np.searchsorted(self.episodes + 1j * self.starts, episodes + 1j * stamps, "right") - 1
-        return np.asarray((spans >= 0) & (self.episodes[spans] == episodes) & (stamps <= self.ends[spans]))
+from gwr_ros.memory.clocks import Clocks
+from gwr_ros.memory.spans import Spans
+from gwr_ros.memory.times import CALENDAR, format_time
 
 
 @dataclass(frozen=True)
@@ -40,46 +25,84 @@ class Selection:
     until: float | None = None
     source: str | None = None
     episode_id: int | None = None
+    time_of_day: bool = field(default=False, compare=False)
+    """Whether `since` and `until` are times of day even where they could be a camera's stamps."""
+    learnt_by: float | None = field(default=None, compare=False)
+    """What was learnt after this time of day is no part of it."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "label", clean_label(self.label))
+        object.__setattr__(self, "source", self.source or None)
         check_time("since", self.since)
         check_time("until", self.until)
-        if self.first > self.last:
-            raise InputError(f"since ({self.since}) is later than until ({self.until})")
+        if self.since is not None and self.until is not None and self.since > self.until:
+            raise InputError(f"since ({format_time(self.since)}) is later than until ({format_time(self.until)})")
 
     @property
-    def first(self) -> float:
-        return -math.inf if self.since is None else self.since
+    def has_range(self) -> bool:
+        return self.since is not None or self.until is not None
 
     @property
-    def last(self) -> float:
-        return math.inf if self.until is None else self.until
+    def is_whole_label(self) -> bool:
+        return self.label is not None and self == Selection(self.label)
 
-    def spans(self, catalogue: Catalogue) -> Spans:
-        episodes, actions = catalogue.episodes, catalogue.actions
-        fits = (episodes["end"] >= self.first) & (episodes["start"] <= self.last)
-        if self.episode_id is not None:
-            fits &= episodes["id"] == self.episode_id
-        if self.source:
-            names = {name for name in set(episodes["source"].tolist()) if _is_called(name, self.source)}
-            fits &= np.array([name in names for name in episodes["source"].tolist()], bool)
-        if self.label is None:
-            table, rows, owners = episodes, np.flatnonzero(fits), episodes["id"]
+    def require_something(self) -> None:
+        if self == Selection():
+            raise InputError("say what to forget: a label, an episode, a source or a time range")
+
+    def shares_clock(self, other: "Selection") -> bool:
+        """Whether the times of both are all dates, or all seconds."""
+        times = (self.since, self.until, other.since, other.until)
+        return len({time > CALENDAR for time in times if time is not None}) <= 1
+
+    def bounds(self, clocks: Clocks) -> tuple[Array, Array]:
+        lows, highs = clocks.bounds(self.since, self.until, self.time_of_day)
+        return lows, highs if self.learnt_by is None else np.minimum(highs, clocks.last_until(self.learnt_by))
+
+
+class Scope:
+    """A selection applied to a catalogue: which episodes fit, and between which of its own stamps each does."""
+
+    def __init__(self, catalogue: Catalogue, selection: Selection, exact_source: bool = False) -> None:
+        self.catalogue, self.selection = catalogue, selection
+        episodes = catalogue.episodes
+        self.lows, self.highs = selection.bounds(Clocks.of(episodes))
+        self.fits = (episodes["end"] >= self.lows) & (episodes["start"] <= self.highs)
+        if selection.episode_id is not None:
+            self.fits &= episodes["id"] == selection.episode_id
+        if selection.source is not None:
+            sources = episodes["source"].tolist()
+            names = {selection.source} if exact_source else sources_called(selection.source, set(sources))
+            self.fits &= np.array([source in names for source in sources], bool)
+
+    def actions(self) -> tuple[Array, Array]:
+        """The rows of the actions that fit, and of their episodes."""
+        actions, label = self.catalogue.actions, self.selection.label
+        rows = np.arange(len(actions))
+        if label is not None:
+            rows = np.flatnonzero(actions["label"] == self.catalogue.spellings.get(label_key(label), ""))
+        owners = self.catalogue.episode_rows(actions["episode"][rows])
+        timely = (actions["end"][rows] >= self.lows[owners]) & (actions["start"][rows] <= self.highs[owners])
+        fitting = timely & self.fits[owners]
+        return rows[fitting], owners[fitting]
+
+    def spans(self) -> tuple[Spans, Array]:
+        """What fits of the label's actions or, without a label, of the episodes; and the rows of those."""
+        episodes = self.catalogue.episodes
+        if self.selection.label is None:
+            table, rows = episodes, np.flatnonzero(self.fits)
+            owners = rows
         else:
-            rows = np.flatnonzero((actions["end"] >= self.first) & (actions["start"] <= self.last))
-            rows = rows[actions["label"][rows] == catalogue.spellings.get(label_key(self.label))]
-            rows = rows[fits[episodes["id"].searchsorted(actions["episode"][rows])]]
-            table, owners = actions, actions["episode"]
-            rows = rows[np.lexsort((actions["start"][rows], owners[rows]))]
-        starts, ends = np.maximum(table["start"][rows], self.first), np.minimum(table["end"][rows], self.last)
-        return Spans(owners[rows], starts, ends, None if self.label is None else rows)
+            table, (rows, owners) = self.catalogue.actions, self.actions()
+        starts = np.maximum(table["start"][rows], self.lows[owners])
+        return Spans(episodes["id"][owners], starts, np.minimum(table["end"][rows], self.highs[owners])), rows
+
+
+def sources_called(name: str, sources: Collection[str]) -> set[str]:
+    """The source of exactly that name or, if there is none, those whose paths end in it."""
+    return {name} if name in sources else {source for source in sources if source.endswith(f"/{name}")}
 
 
 def check_time(name: str, value: float | None) -> None:
     if value is not None and (not isinstance(value, Real) or math.isnan(value)):
         raise InputError(f"{name} must be a time in seconds, not {value!r}")
-
-
-def _is_called(source: str, name: str) -> bool:
-    return source == name or source.endswith(f"/{name}")

@@ -6,8 +6,7 @@ from typing import Any
 import numpy as np
 
 from gwr_ros.arrays import Array
-
-Row = tuple[Any, ...]
+from gwr_ros.storage.database import Row
 
 
 class Table:
@@ -65,17 +64,20 @@ class Table:
             column[first:size] = column[first : self._size][kept]
         self._size = size
 
-    def take_changes(self, columns: Iterable[str]) -> tuple[list[Row], list[int]]:
-        """The changed rows and the ids of the removed ones, which from now on count as saved."""
-        rows = self["id"].searchsorted(sorted(self.changed))
-        changes = list(zip(*(self[name][rows].tolist() for name in columns), strict=True)), sorted(self.removed)
+    def take_changes(self, everything: bool) -> dict[int, Row | None]:
+        """The changed rows by their ids, and None for the removed ones. From now on they count as saved."""
+        rows = slice(None) if everything else self["id"].searchsorted(sorted(self.changed))
+        # SQLite has no truth values, and must give back exactly what it was given.
+        columns = (self[name][rows] for name in self._columns)
+        values = ((column.astype(int) if column.dtype == bool else column).tolist() for column in columns)
+        changes = dict.fromkeys(self.removed) | {row[0]: row for row in zip(*values, strict=True)}
         self.changed, self.removed, self._last_saved_id = set(), set(), self.last_id
         return changes
 
-    def put_back(self, written: Iterable[Row], removed: Iterable[int]) -> None:
+    def put_back(self, ids: Iterable[int]) -> None:
         """Undo `take_changes` after a save that failed."""
-        self.changed.update(row[0] for row in written if self.find(row[0]) is not None)
-        self.removed.update(removed)
+        for row_id in ids:
+            (self.removed if self.find(row_id) is None else self.changed).add(row_id)
 
     def load(self, columns: Mapping[str, Sequence[Any] | Array], last_id: int) -> None:
         self._reserve(2 * len(columns["id"]) + 64)

@@ -169,3 +169,14 @@ def least_distances(centres: Array, rows: Array, used: Array, cues: Array, out: 
                 total = np.uint32(total + np.uint8(max(centre[i], point[i]) - min(centre[i], point[i])))
             least = min(least, int(total))
         out[index] = least / (255 * used[index])
+
+
+@kernel
+def box_distances(boxes: Array, rows: Array, used: Array, cues: Array, out: Floats) -> None:
+    """The same for complement-coded boxes and one cue: 1 less TopoART's activation, so 0 anywhere inside the box."""
+    point = cues[0]
+    for index in range(len(rows)):
+        box, total = boxes[rows[index], : used[index]], np.uint32(0)
+        for i in range(len(box)):
+            total = np.uint32(total + np.uint8(box[i] - min(box[i], point[i])))
+        out[index] = 2 * total / (255 * used[index])

@@ -1,5 +1,6 @@
 """A view: what the memory keeps of a picture in order to know the place again, as numbers in [0, 1]."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -9,6 +10,7 @@ import numpy as np
 from gwr_ros.arrays import Array, Floats, Pixels
 from gwr_ros.memory import view_kernels as kernels
 from gwr_ros.memory.view_kernels import CHANNELS, EDGES, GRID, HEIGHT, LENGTH, WIDTH
+from gwr_ros.networks.topoart import complement_code
 
 PAPER_SIZE = (64, 36)
 _REACH = 9
@@ -66,18 +68,19 @@ class Preset:
     """What Episodic TopoART learns from a picture, and the distances that matter on that scale."""
 
     length: int
+    """Of a sample, and of a key frame's category."""
     sample: Callable[[Pixels, Floats], Floats]
     """From the picture and its view."""
     cue: Callable[[Pixels], Cue]
-    used: Callable[[Floats], int]
-    """How many values of a sample mean something."""
-    rho: float
+    distances: Callable[[Array, Array, Array, Array, Floats], None]
     fits: float
     """The distance at which a score is one half."""
+    walks_edges: bool
+    """Whether episodes and replays follow the network's own edges."""
 
 
-def _used(view: Floats) -> int:
-    # A grey picture must still find a colour one, and the other way round.
+def values_used(view: Floats) -> int:
+    """How many of its values mean something: a grey picture must still find a colour one, and the other way round."""
     return LENGTH if np.ptp(view[EDGES:]) > 0.01 else EDGES
 
 
@@ -91,16 +94,24 @@ def _shifted_cue(image: Pixels) -> Cue:
         return np.array([quantise(shifted(right, down)) for down in downs for right in rights])
 
     return Cue(
-        grid((-7, -3, 0, 3, 7), (0,)), grid((-9, -6, -4, -2, 0, 2, 4, 6, 9), (-4, -2, 0, 2, 4)), _used(shifted(0, 0))
+        grid((-7, -3, 0, 3, 7), (0,)),
+        grid((-9, -6, -4, -2, 0, 2, 4, 6, 9), (-4, -2, 0, 2, 4)),
+        values_used(shifted(0, 0)),
     )
 
 
+def _paper_sample(image: Pixels, _view: Floats | None = None) -> Floats:
+    return complement_code(paper_view(image))
+
+
 def _paper_cue(image: Pixels) -> Cue:
-    only = quantise(paper_view(image))[None]
+    only = quantise(_paper_sample(image))[None]
     return Cue(only, only, only.size)
 
 
 PRESETS = {
-    "default": Preset(LENGTH, lambda _, view: view, _shifted_cue, _used, rho=0.86, fits=0.085),
-    "paper": Preset(3 * PAPER_SIZE[0] * PAPER_SIZE[1], lambda image, _: paper_view(image), _paper_cue, len, 0.7, 0.1),
+    "default": Preset(LENGTH, lambda _, view: view, _shifted_cue, kernels.least_distances, 0.085, walks_edges=False),
+    "paper": Preset(
+        6 * math.prod(PAPER_SIZE), _paper_sample, _paper_cue, kernels.box_distances, 0.05, walks_edges=True
+    ),
 }

@@ -69,15 +69,22 @@ class EpisodicTopoART(TopoART):
 
     def replay(self, node: int) -> list[Recollection]:
         """Intra-episode recall: the nodes that follow this one, taking the longest stride in time at each."""
-        module = self.second
         walk = [self._recollect(node)]
-        while True:
-            here = walk[-1]
-            permanent = (other for other in module.neighbours[here.node] if module.cluster(other) is not None)
-            later = [self._recollect(other) for other in permanent if other > here.node]
-            if not later:
-                return walk[1:]
-            walk.append(max(later, key=lambda to: (to.start - here.start + abs(to.end - here.end), to.node)))
+        while (following := self.successor(walk[-1].node)) is not None:
+            walk.append(self._recollect(following))
+        return walk[1:]
+
+    def successor(self, node: int) -> int | None:
+        """Of the later permanent nodes that share an edge with this one, the farthest in time."""
+        module = self.second
+        here = module.row(node)
+
+        def stride(other: int) -> tuple[float, int]:
+            there = module.row(other)
+            return module.starts[there] - module.starts[here] + abs(module.ends[there] - module.ends[here]), other
+
+        later = (other for other in module.neighbours[node] if other > node and module.cluster(other) is not None)
+        return max(later, key=stride, default=None)
 
     def _recollect(self, node: int, activation: float | None = None) -> Recollection:
         module = self.second

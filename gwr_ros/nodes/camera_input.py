@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from sensor_msgs.msg import CompressedImage, Image
 from std_msgs.msg import Header
 
-from gwr_ros import msg
 from gwr_ros.frames import Doing, Frame
 from gwr_ros.nodes.detector_input import DetectorInput
 from gwr_ros.nodes.live_stream import Input, Publish
@@ -25,15 +24,15 @@ from gwr_ros.vision.percept import Scene
 class RemoteMemory:
     """The pipeline's memory, which is another node. A frame is sent on once its results are out."""
 
-    def __init__(self, node: ManagedNode, link: MemoryLink) -> None:
-        self._spans = node.create_publisher(msg.LabelSpan, "memory/taught_span", 100)
+    def __init__(self, link: MemoryLink) -> None:
+        self._link = link
         self.doings: Sequence[Doing] = ()
 
     def observe(self, frame: Frame, source: str, doings: Sequence[Doing]) -> None:
         self.doings = doings
 
     def annotate(self, label: str, start: float, end: float, track: int) -> None:
-        self._spans.publish(msg.LabelSpan(label=label, start=time_message(start), end=time_message(end)))
+        self._link.annotate(label, start, end, track)
 
 
 class CameraInput(Input):

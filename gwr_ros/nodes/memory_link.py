@@ -1,5 +1,6 @@
 """Pass requests on to the memory node, which may be in another process, or gone."""
 
+import threading
 import time
 from typing import Any
 
@@ -7,47 +8,83 @@ from rclpy.callback_groups import ReentrantCallbackGroup
 from rclpy.node import Node
 from std_srvs.srv import Trigger
 
-from gwr_ros.errors import GwrError
-from gwr_ros.srv import Forget
+from gwr_ros import msg, srv
+from gwr_ros.errors import ModelError
+from gwr_ros.memory.episodes import Forgotten
+from gwr_ros.memory.reminders import Reminder
+from gwr_ros.memory.selection import Selection
+from gwr_ros.nodes.memory_messages import forgotten_of
+from gwr_ros.nodes.messages import optional_seconds, time_message
+from gwr_ros.sources.stamps import to_seconds
 
 ANSWER_SECONDS = 15.0
+NOT_RUNNING = "the episodic memory is not running"
 NOTHING_FITS = "nothing in the episodic memory fits"
+_SPAN_QUEUE = 100
 
 
 class MemoryLink:
+    """Its requests wait for their answers, so they are for a worker thread. They fail with `ModelError`."""
+
     def __init__(self, node: Node) -> None:
         group = ReentrantCallbackGroup()
-        self._clients = {
-            "save": node.create_client(Trigger, "memory/save", callback_group=group),
-            "forget": node.create_client(Forget, "memory/forget", callback_group=group),
-        }
-        self._deadlines: dict[Any, float] = {}
+        self._save = node.create_client(Trigger, "memory/save", callback_group=group)
+        self._forget = node.create_client(srv.Forget, "memory/forget", callback_group=group)
+        self._replay = node.create_client(srv.ReplayEpisode, "replay_episode", callback_group=group)
+        self._spans = node.create_publisher(msg.Occurrence, "memory/taught_span", _SPAN_QUEUE)
+        self.patience = ANSWER_SECONDS
         self.seen = False
         """Whether a memory has ever run beside this node."""
 
     @property
     def present(self) -> bool:
-        ready = all(client.service_is_ready() for client in self._clients.values())
+        ready = all(client.service_is_ready() for client in (self._save, self._forget, self._replay))
         self.seen |= ready
         return ready
 
-    async def call(self, service: str, request: Any) -> str:
-        """The memory's message. Raises `GwrError` if it fails, is silent or is not there."""
-        if not self.present:
-            raise GwrError("the episodic memory is not running")
-        client = self._clients[service]
-        future = client.call_async(request)
-        self._deadlines[future] = time.monotonic() + ANSWER_SECONDS
-        response = await future
-        del self._deadlines[future]
-        if response is None:
-            raise GwrError(f"the episodic memory did not answer within {ANSWER_SECONDS:g} s")
-        if not response.success:
-            raise GwrError(response.message)
-        return str(response.message)
+    def annotate(self, label: str, start: float, end: float, track: int) -> None:
+        times = {"start": time_message(start), "end": time_message(end)}
+        self._spans.publish(msg.Occurrence(label=label, track=track, taught=True, **times))
 
-    def expire(self) -> None:
-        """End the calls that have waited too long."""
-        for future, deadline in list(self._deadlines.items()):
-            if time.monotonic() > deadline and not future.done():
-                future.set_result(None)
+    def save(self) -> str:
+        return str(self._call(self._save, Trigger.Request()).message)
+
+    def erase(self, selection: Selection, dry_run: bool = False) -> Forgotten:
+        return self._erase(selection, label=selection.label or "", dry_run=dry_run)
+
+    def remind(self, note: Reminder) -> Forgotten:
+        return self._erase(note, label_digest=note.label_digest, age=max(time.time() - note.asked_at, 1e-3))
+
+    def extent(self, episode_id: int) -> tuple[Selection, float | None]:
+        episode = self._call(self._replay, srv.ReplayEpisode.Request(id=episode_id)).episode
+        stamps = Selection(None, to_seconds(episode.start), to_seconds(episode.end), episode.source)
+        return stamps, optional_seconds(episode.end_time_of_day)
+
+    def _erase(self, what: Selection | Reminder, **fields: Any) -> Forgotten:
+        request = srv.Forget.Request(
+            episode_id=what.episode_id or 0,
+            since=time_message(what.since or 0.0),
+            until=time_message(what.until or 0.0),
+            source=what.source or "",
+            time_of_day=what.time_of_day,
+            **fields,
+        )
+        response = self._call(self._forget, request)
+        if response.pending:
+            raise ModelError(response.message)
+        return forgotten_of(response)
+
+    def _call(self, client: Any, request: Any) -> Any:
+        if not self.present:
+            raise ModelError(NOT_RUNNING)
+        future, answered = client.call_async(request), threading.Event()
+        future.add_done_callback(lambda _: answered.set())
+        asked = time.monotonic()
+        while not answered.wait(0.1):
+            if time.monotonic() - asked > self.patience or not client.service_is_ready():
+                client.remove_pending_request(future)
+                raise ModelError("the episodic memory did not answer")
+        response = future.result()
+        if not response.success and response.message != NOTHING_FITS:
+            raise ModelError(response.message)
+        return response

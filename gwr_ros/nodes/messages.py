@@ -10,7 +10,6 @@ from std_msgs.msg import Header
 
 from gwr_ros import msg
 from gwr_ros.arrays import Array
-from gwr_ros.memory.episodes import Episode
 from gwr_ros.recognition.results import Event, Result
 from gwr_ros.sources.stamps import split_seconds, to_seconds
 from gwr_ros.teaching.lesson import Lesson
@@ -89,20 +88,6 @@ def lesson_message(lesson: Lesson) -> msg.Lesson:
         posture=bool(lesson.posture),
         learnt_at=time_message(lesson.learnt_at),
         has_pictures=lesson.has_pictures,
-    )
-
-
-def episode_message(episode: Episode) -> msg.Episode:
-    at = time_message(episode.at)
-    return msg.Episode(
-        id=int(episode.id),
-        source=episode.source,
-        start=time_message(episode.start),
-        end=time_message(episode.end),
-        at=at,
-        score=float(episode.score),
-        actions=[span_message(action) for action in episode.actions],
-        thumbnail=jpeg_message(episode.picture, Header(stamp=at)),
     )
 
 

@@ -59,6 +59,11 @@ class TableStore:
         return not any(copy.generation for copy in self._copies)
 
     @property
+    def needs_repair(self) -> bool:
+        """Whether a save would write a file anew, even without changes."""
+        return not all(copy.generation for copy in self._copies)
+
+    @property
     def disk_bytes(self) -> int:
         total = 0
         for copy in self._copies:
@@ -136,7 +141,7 @@ class TableStore:
             try:
                 found |= database.fetch(self._path(copy), table, missing) if missing else {}
             except DamageError as error:
-                if len(self._usable()) == len(self._copies):
+                if not self.needs_repair:
                     self._condemn(copy, error)
             except OSError:
                 continue

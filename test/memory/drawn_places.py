@@ -5,7 +5,7 @@ from functools import cache
 import cv2
 import numpy as np
 
-from gwr_ros.frames import make_frame
+from gwr_ros.frames import Doing, make_frame
 
 
 @cache
@@ -43,7 +43,8 @@ def noisy(image, rng, sigma=3.0, gain=1.0):
 def show(memory, images, source="camera", start=0.0, action=None, taught=True):
     """Returns the stamp that the next frame would have."""
     for index, image in enumerate(images):
-        memory.observe(make_frame(image, round(start + index / 10, 6)), source, action, taught)
+        doings = [Doing(1, (0, 0, 0, 0), action, taught)]
+        memory.observe(make_frame(image, round(start + index / 10, 6)), source, doings)
     return round(start + len(images) / 10, 6)
 
 

@@ -35,6 +35,7 @@ def records(result):
 
 def test_recall_prints_an_object_a_line_best_first(gwr):
     best, other = records(gwr("recall", "cue.png", "--json"))
+    just_now = pytest.approx(time.time(), abs=600)
     assert best == {
         "id": 1,
         "source": "clips/a.avi",
@@ -42,7 +43,12 @@ def test_recall_prints_an_object_a_line_best_first(gwr):
         "end": 3.9,
         "at": pytest.approx(2, abs=0.6),
         "score": pytest.approx(1, abs=0.1),
-        "actions": [{"label": "Wave", "start": 0.0, "end": 3.9}],
+        "time_of_day": just_now,
+        "people": 1,
+        "action_count": 1,
+        "actions": [
+            {"label": "Wave", "start": 0.0, "end": 3.9, "id": 1, "track": 1, "taught": True, "time_of_day": just_now}
+        ],
     }
     assert other["score"] < 0.5
     assert [each["id"] for each in records(gwr("recall", "--json"))] == [2, 1]

@@ -137,7 +137,7 @@ def test_a_late_label_overrules_what_was_recognised_and_stays_on_its_own_clip():
     newer, older = memory.recall()
     assert spans(newer) == [("jump", 0.1, 2), ("wave", 2, 4), ("jump", 4, 5.9)]
     assert older.actions == ()
-    assert memory.lessons == 1
+    assert memory.revision == 1
 
 
 def test_recognised_windows_join_into_actions_without_flicker_or_overlap():

@@ -12,8 +12,9 @@ from drawn_places import contents, pan, room, show
 
 from gwr_ros.errors import ModelError
 from gwr_ros.memory.episodic_memory import EpisodicMemory
-from gwr_ros.memory.store import COPIES
+from gwr_ros.memory.rows import LAYOUT
 
+COPIES = LAYOUT.files
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX permissions, limits and signals")
 
 
@@ -126,8 +127,8 @@ def test_a_newer_format_and_another_preset_are_refused_by_name(tmp_path, saved):
     with pytest.raises(ModelError, match="memory_preset"):
         EpisodicMemory(tmp_path, memory_preset="paper")
     with closing(sqlite3.connect(tmp_path / COPIES[0])) as database:
-        database.execute("PRAGMA user_version = 2")
-    with pytest.raises(ModelError, match="format version 2"):
+        database.execute("PRAGMA user_version = 3")
+    with pytest.raises(ModelError, match="format version 3"):
         EpisodicMemory(tmp_path)
 
 
@@ -184,7 +185,9 @@ def test_an_unchanged_memory_is_not_written(tmp_path, saved):
 
 @posix_only
 def test_every_save_that_returned_survives_a_kill():
-    script = Path(__file__).parents[2] / "scripts/memory_kills.py"
-    result = subprocess.run([sys.executable, script, "--kills", "15"], capture_output=True, text=True, timeout=200)
+    script = Path(__file__).parents[2] / "scripts/memory_trials.py"
+    result = subprocess.run(
+        [sys.executable, script, "kills", "--kills", "15"], capture_output=True, text=True, timeout=200
+    )
     assert result.returncode == 0, result.stderr
     assert "15 of 15" in result.stdout

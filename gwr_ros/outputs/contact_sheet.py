@@ -8,6 +8,7 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont, ImageOps
 
 from gwr_ros.arrays import Pixels
+from gwr_ros.errors import InputError
 from gwr_ros.labels import label_key
 from gwr_ros.memory.episodes import Episode, Moment
 from gwr_ros.memory.episodic_memory import MAX_REPLAY, EpisodicMemory
@@ -40,11 +41,12 @@ def strip_of(memory: EpisodicMemory, episode: Episode, selection: Selection, by_
         first = max(sum(moment.stamp < episode.at for moment in moments) - COLUMNS // 4, 0)
         chosen = list(moments[first : first + COLUMNS])
     else:
-        chosen = [moment for moment in moments if selection.first <= moment.stamp <= selection.last]
+        asked = memory.replay(
+            episode.id, selection.since, MAX_REPLAY, selection.until, time_of_day=selection.time_of_day
+        )
+        chosen = list(asked.moments)
         if selection.label is not None:
             chosen = _showing(episode, selection.label, chosen)
-        elif shown and shown[0] not in chosen:
-            chosen = shown + chosen
     spread = np.linspace(0, len(chosen) - 1, min(COLUMNS, len(chosen))).round().astype(int)
     return Strip(episode.title(by_image), [chosen[index] for index in spread], shown[0].stamp if shown else None)
 
@@ -75,6 +77,13 @@ def draw_sheet(strips: Sequence[Strip], cue: Pixels | None = None) -> Image.Imag
             draw.text((left, upper + _TILE[1] + 3), caption, colour, font)
         top += height
     return sheet
+
+
+def animation_of(moments: Sequence[Moment]) -> list[Image.Image]:
+    pictures = [_tile(Image.open(io.BytesIO(each.picture), formats=["JPEG"])) for each in moments if each.picture]
+    if not pictures:
+        raise InputError("no picture of it is stored, so there is nothing to animate")
+    return pictures
 
 
 def _showing(episode: Episode, label: str, moments: list[Moment]) -> list[Moment]:

@@ -26,7 +26,7 @@ from gwr_ros.action import Teach
 from gwr_ros.nodes.messages import image_message, time_message
 from gwr_ros.nodes.middleware import keep_discovery_local
 
-PATIENCE = 240
+PATIENCE = float(os.environ.get("GWR_TEST_PATIENCE", 240))
 """Long enough for a first compile on a loaded machine."""
 
 

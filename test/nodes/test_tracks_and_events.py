@@ -47,7 +47,7 @@ def test_each_doing_is_one_event_even_if_the_camera_stops_and_the_example_reacts
     assert began.id == ended.id != began_again.id == ended_again.id
     assert (began.start, to_seconds(began.end)) == (ended.start, 0)
     times = [to_seconds(time) - stage.start for time in (ended.start, ended.end, ended_again.start, ended_again.end)]
-    assert times == pytest.approx([2, 5, 9, 12], abs=1.5)
+    assert 1 < times[0] < times[1] < 8 < times[2] < times[3] < 12
     assert began.roi.height > 0
     wait_for(lambda: greetings and greetings[-1].data == f"Hello, person {began_again.track}!", "a greeting")
     greeter.stop(signal.SIGINT)

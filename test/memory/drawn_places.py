@@ -1,5 +1,7 @@
 """Drawn rooms and streams of them."""
 
+import resource
+from contextlib import contextmanager
 from functools import cache
 
 import cv2
@@ -55,3 +57,13 @@ def timeline(memory):
 def contents(memory):
     """All that a user can get out of a memory."""
     return [memory.replay(episode.id, max_moments=5000) for episode in memory.recall(max_episodes=1000)]
+
+
+@contextmanager
+def no_room_beyond(size):
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (size, limits[1]))
+    try:
+        yield
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)

@@ -1,18 +1,23 @@
 import json
 import time
+from dataclasses import replace
 from datetime import datetime
+from pathlib import Path
 
 import cv2
 import pytest
+from acting import traces_of
 from click.testing import CliRunner
-from drawn_places import pan, room, show
+from drawn_places import no_room_beyond, pan, room, show
 from matplotlib.figure import Figure
+from PIL import Image
 
 from gwr_ros.cli.main import main
 from gwr_ros.evaluation.experiment import Setup
 from gwr_ros.evaluation.experiments import episodes, recalls, spirals
 from gwr_ros.memory.episodic_memory import EpisodicMemory
 from gwr_ros.memory.times import format_span, parse_time
+from gwr_ros.pipeline import Pipeline
 from gwr_ros.sources.synthetic import ACTIONS, BUILDS, actor_clip
 from gwr_ros.storage.model import StoredRecognizer, load_recognizer, memory_folder
 
@@ -123,3 +128,60 @@ def test_the_papers_experiments(tmp_path):
     for report in reports:
         report.draw(figure := Figure())
         assert any(axes.images for axes in figure.axes)
+
+
+def test_actions_are_listed_by_the_clock_and_replayed(gwr):
+    walk, wave = records(gwr("recall", "--actions", "--since", "1h ago", "--json"))
+    assert (wave["label"], wave["source"], wave["episode"], walk["episode"]) == ("Wave", "clips/a.avi", 1, 2)
+    assert "2 action(s); these are the newest 1" in gwr("recall", "--actions", "-n", "1").output
+    assert "None of the 2 episodes" in gwr("recall", "--until", "yesterday").output
+    assert len(records(gwr("recall", "--action", str(wave["id"]), "--sheet", "wave.gif", "--json"))) == 20
+    with Image.open("wave.gif") as animation:
+        assert animation.n_frames == 20
+
+
+@pytest.mark.parametrize(("name", "left"), [("a.avi", "clips/a.avi"), ("./clips/a.avi", "a.avi")])
+def test_forgetting_a_source_takes_the_exact_match(gwr, name, left):
+    with EpisodicMemory(memory_folder("model")) as memory:
+        for source in ("a.avi", "day2/b.avi"):
+            show(memory, pan(3, 20), source)
+    assert "2 sources are called b.avi" in gwr("forget", "--source", "b.avi").output
+    assert name.removeprefix("./") in gwr("forget", "--source", name).output
+    assert {each["source"] for each in records(gwr("recall", "--json"))} == {left, "clips/b.avi", "day2/b.avi"}
+
+
+@pytest.fixture
+def taught(gwr):
+    """The model `robot`, with a lesson from each of two clips. Gives the time of day between the two."""
+    with StoredRecognizer("robot") as stored, EpisodicMemory(memory_folder("robot")) as memory:
+        for action in ("wave", "squat"):
+            between = time.time()
+            clip = replace(actor_clip(action, seconds=3, size=(320, 240)), name=f"{action}.avi", label=f"my {action}")
+            list(Pipeline(stored.recognizer, memory).run(clip))
+    return between
+
+
+def pictured():
+    return {lesson.label: lesson.has_pictures for lesson in load_recognizer("robot", lessons_only=True).lessons()}
+
+
+@pytest.mark.parametrize("cue", ["--source", "--episode", "--since"])
+def test_lessons_lose_the_pictures_of_what_is_forgotten_and_go_on_teaching(gwr, taught, cue):
+    what = ["--model", "robot", cue, {"--source": "squat.avi", "--episode": "2", "--since": str(taught)}[cue]]
+    assert "nothing was forgotten" in gwr("forget", "--model", "robot", "--until", "30d ago").output
+    planned = gwr("forget", *what, "--dry-run").output
+    assert "would drop the pictures of 1 lesson" in planned and "squat.avi" in planned and all(pictured().values())
+    assert gwr("forget", *what).output == planned.replace("would drop", "dropped").replace("would forget", "forgot")
+    assert pictured() == {"my wave": True, "my squat": False}
+    assert [each["source"] for each in records(gwr("recall", "--model", "robot", "--json"))] == ["wave.avi"]
+
+
+@pytest.mark.parametrize("room", [0, 2000])
+def test_with_a_full_disk_all_of_a_label_goes_later_or_none(gwr, taught, room):
+    with no_room_beyond(room):
+        answer = gwr("forget", "--model", "robot", "--label", "my wave")
+    assert answer.exit_code == 1 and traces_of("my wave", Path("robot"))
+    assert ("as soon as they can" if room else "nothing was forgotten") in answer.output
+    gwr("forget", "--model", "robot", "--label", "something else")
+    assert bool(traces_of("my wave", Path("robot"))) == ("my wave" in pictured()) == (not room)
+    assert not Path("robot/forgetting").exists()

@@ -3,12 +3,12 @@ import shutil
 import sqlite3
 import subprocess
 import sys
-from contextlib import closing, contextmanager
+from contextlib import closing
 from pathlib import Path
 
 import numpy as np
 import pytest
-from drawn_places import contents, pan, room, show
+from drawn_places import contents, no_room_beyond, pan, room, show
 
 from gwr_ros.errors import ModelError
 from gwr_ros.memory.episodic_memory import EpisodicMemory
@@ -40,18 +40,6 @@ def saved(tmp_path):
         memory.save()
         show(memory, pan(2, 40), "b'; DROP TABLE episodes; \udcff.avi")
         return contents(memory)
-
-
-@contextmanager
-def no_room_beyond(size):
-    import resource
-
-    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
-    resource.setrlimit(resource.RLIMIT_FSIZE, (size, limits[1]))
-    try:
-        yield
-    finally:
-        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
 
 
 @pytest.mark.parametrize("cut", [1, 33, 42, 65, 100])

@@ -7,6 +7,7 @@ from std_msgs.msg import Header
 
 from gwr_ros.frames import Doing, Frame
 from gwr_ros.nodes.detector_input import DetectorInput
+from gwr_ros.nodes.handover import Handover
 from gwr_ros.nodes.live_stream import Input, Publish
 from gwr_ros.nodes.managed import ManagedNode
 from gwr_ros.nodes.memory_link import MemoryLink
@@ -24,15 +25,21 @@ from gwr_ros.vision.percept import Scene
 class RemoteMemory:
     """The pipeline's memory, which is another node. A frame is sent on once its results are out."""
 
-    def __init__(self, link: MemoryLink) -> None:
-        self._link = link
-        self.doings: Sequence[Doing] = ()
+    def __init__(self, node: ManagedNode, link: MemoryLink, pictures: PictureTopics) -> None:
+        self._link, self._pictures, self._handover = link, pictures, Handover(node)
+        self._observed: tuple[Frame, str, Sequence[Doing]] | None = None
 
     def observe(self, frame: Frame, source: str, doings: Sequence[Doing]) -> None:
-        self.doings = doings
+        self._observed = frame, source, doings
+
+    def send(self, header: Header, learning: bool, arrival: float) -> None:
+        if self._observed:
+            self._pictures.publish_frame(*self._observed, header, learning)
+            self._handover.observe(*self._observed, learning, arrival)
 
     def annotate(self, label: str, start: float, end: float, track: int) -> None:
         self._link.annotate(label, start, end, track)
+        self._handover.annotate(label, start, end, track)
 
 
 class CameraInput(Input):
@@ -67,7 +74,7 @@ class CameraInput(Input):
             outcome = pipeline.step(step)
             publish(outcome, step.label, header)
             self._scene = outcome.scene or self._scene
-            self._pictures.publish_frame(step.frame, step.source, self._memory.doings, header, learning)
+            self._memory.send(header, learning, delivery.arrival)
             self._pictures.publish_views(outcome, header)
         finally:
             self._progress.report(image.header)

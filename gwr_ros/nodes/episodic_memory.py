@@ -1,8 +1,9 @@
 """The node that remembers the recognizer's frames as episodes, and answers questions about them."""
 
 import time
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack, suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -11,13 +12,14 @@ from std_srvs.srv import Trigger
 from gwr_ros import msg, srv
 from gwr_ros.compiling import announcing_compiles
 from gwr_ros.errors import InputError, ModelError
-from gwr_ros.frames import Doing, make_frame
+from gwr_ros.frames import Doing, Frame, make_frame
 from gwr_ros.labels import label_key
 from gwr_ros.memory.episodic_memory import EpisodicMemory, warm_up
 from gwr_ros.memory.recall import FITS
 from gwr_ros.memory.reminders import Reminder
 from gwr_ros.memory.selection import Selection
 from gwr_ros.memory.settings import MemorySettings
+from gwr_ros.nodes.handover import find_handover
 from gwr_ros.nodes.managed import ManagedNode
 from gwr_ros.nodes.memory_link import NOTHING_FITS
 from gwr_ros.nodes.memory_messages import (
@@ -43,7 +45,7 @@ _ECHO_SECONDS = 2.0
 
 
 class EpisodicMemoryNode(ManagedNode):
-    """The subscription thread observes. Services and saves run on the worker."""
+    """The thread that brings the frames observes them. Services and saves run on the worker."""
 
     SETTINGS = (MemorySettings,)
     RECONFIGURABLE = tuple(PrivacySettings.declarations())
@@ -51,6 +53,8 @@ class EpisodicMemoryNode(ManagedNode):
     def __init__(self, **options: Any) -> None:
         super().__init__("episodic_memory", **options)
         self._echoes: dict[str, float] = {}
+        self._input = ExitStack()
+        self._frames, self._interrupted = 0, True
         self._serve(srv.Recall, "recall", self._recall)
         self._serve(srv.RecallActions, "recall_actions", self._recall_actions)
         self._serve(srv.Timeline, "timeline", self._timeline)
@@ -72,16 +76,30 @@ class EpisodicMemoryNode(ManagedNode):
         self._memory.close()
 
     def connect(self) -> None:
-        self._frames = 0
         self._interrupted = True
-        self._thread = SubscriptionThread(self, self.incidents.note)
-        self._thread.notes(msg.Occurrence, "memory/taught_span", self._on_span, QUEUE)
-        self._thread.stream(msg.Frame, "frames", self._on_frame, QUEUE)
+        if handover := find_handover(self):
+            handover.attach(self)
+            self._input.callback(handover.attach, None)
+        else:
+            thread = SubscriptionThread(self, self.incidents.note)
+            self._input.callback(thread.close, drain_seconds=2.0)
+            thread.notes(msg.Occurrence, "memory/taught_span", self._on_span, QUEUE)
+            thread.stream(msg.Frame, "frames", self._on_frame, QUEUE)
 
     def disconnect(self) -> None:
-        self._thread.close(drain_seconds=2.0)
+        self._input.close()
         with suppress(ModelError):  # the diagnostics name it
             self._memory.save()
+
+    def observe(self, frame: Frame, source: str, doings: Sequence[Doing], learning: bool, arrival: float) -> None:
+        if learning:
+            frame = replace(frame, restart=True) if self._interrupted else frame
+            self._memory.observe(frame, source, [self._without_echo(doing) for doing in doings], arrival=arrival)
+            self._frames += 1
+        self._interrupted = not learning
+
+    def annotate(self, label: str, start: float, end: float, track: int) -> None:
+        self._memory.annotate(label, start, end, track or None)
 
     def reconfigure(self, changes: dict[str, Any]) -> None:
         try:
@@ -126,23 +144,26 @@ class EpisodicMemoryNode(ManagedNode):
 
     def _on_frame(self, delivery: Delivery) -> None:
         message = delivery.message
-        if message.learning:
-            restart = message.restart or self._interrupted
-            frame = make_frame(decode_image(message.image), to_seconds(message.header.stamp), restart)
-            doings = [self._doing(actor) for actor in message.actors]
-            self._memory.observe(frame, message.source, doings, arrival=delivery.arrival)
-            self._frames += 1
-        self._interrupted = not message.learning
+        frame = make_frame(decode_image(message.image), to_seconds(message.header.stamp), message.restart)
+        doings = [
+            Doing(
+                one.track,
+                (one.box.x_offset, one.box.y_offset, one.box.width, one.box.height),
+                one.action or None,
+                one.taught,
+            )
+            for one in message.actors
+        ]
+        self.observe(frame, message.source, doings, message.learning, delivery.arrival)
 
-    def _doing(self, actor: Any) -> Doing:
-        box, action = actor.box, actor.action or None
-        if action and not actor.taught and time.monotonic() < self._echoes.get(label_key(action), 0):
-            action = None
-        return Doing(actor.track, (box.x_offset, box.y_offset, box.width, box.height), action, actor.taught)
+    def _without_echo(self, doing: Doing) -> Doing:
+        if doing.action and not doing.taught and time.monotonic() < self._echoes.get(label_key(doing.action), 0):
+            return replace(doing, action=None)
+        return doing
 
     def _on_span(self, delivery: Delivery) -> None:
         span = delivery.message
-        self._memory.annotate(span.label, to_seconds(span.start), to_seconds(span.end), span.track or None)
+        self.annotate(span.label, to_seconds(span.start), to_seconds(span.end), span.track)
 
     def _recall(self, request: Any, response: Any) -> str:
         stimulus, cues = request.stimulus, selection_of(request)

@@ -150,4 +150,6 @@ class LiveLearner:
             kept = f"for {settings.picture_days:g} days" if settings.picture_days else "until they are forgotten"
             self._node.get_logger().info(f"lessons store pictures of people in {folder}, {kept}")
         else:
-            self._node.get_logger().info("lessons store no pictures, until `store_pictures` is set to true")
+            earlier = sum(lesson.has_pictures for lesson in self.model().recognizer.lessons())
+            kept = f"; {earlier} earlier ones keep theirs in {folder} until they are forgotten" if earlier else ""
+            self._node.get_logger().info(f"new lessons store no pictures, until `store_pictures` is set to true{kept}")

@@ -26,7 +26,7 @@ class RecognizerNode(ManagedNode):
         self.learner = LiveLearner(self, features=False)
         self._pictures = PictureTopics(self)
         link = MemoryLink(self)
-        self._memory = RemoteMemory(link)
+        self._memory = RemoteMemory(self, link, self._pictures)
         self._memory_services = MemoryServices(self, link, self.learner.model)
 
     def open_store(self, model: Path) -> None:

@@ -6,7 +6,7 @@ pytest.importorskip("rclpy")
 
 from node_clips import Stage
 from ros_harness import Ros, wait_for
-from std_srvs.srv import SetBool
+from std_srvs.srv import SetBool, Trigger
 
 from gwr_ros.srv import ListLessons, Recall
 
@@ -20,8 +20,9 @@ def test_switches_outlast_a_kill_and_a_file_of_defaults_but_not_a_typed_paramete
     nodes = ros.gwr(*command)
     ros.await_active(nodes)
     assert f"lessons store pictures of people in {ros.home / 'gwr_ros'}" in nodes.log
-    Stage(ros).teach("wave")
     assert ros.set_parameter("store_pictures", False).successful
+    Stage(ros).teach("wave")
+    assert ros.call(Trigger, "save").success
     assert ros.set_parameter("picture_days", 7, "episodic_memory").successful
     assert ros.set_parameter("novelty_threshold", 0.25).successful
     wait_for(lambda: not ros.parameter("store_pictures", "episodic_memory") and ros.parameter("picture_days") == 7)

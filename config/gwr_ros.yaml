@@ -28,8 +28,9 @@
   ros__parameters: {
     # model: "",  # The model folder; empty means $ROS_HOME/gwr_ros/<namespace>
     # autostart: true,  # Configure and activate at start, without a lifecycle manager
-    # memory_preset: "default",  # What the memory compares: edges and colours, or the blurred 64x36 picture of the paper
-    # store_pictures: true,  # Keep a small picture of each key frame
+    # store_pictures: true,  # Keep small pictures of people: in lessons, questions and key frames
+    # picture_days: 0.0,  # Drop pictures that are older than this many days; 0 keeps them
+    # memory_preset: "default",  # Edges and colours with episodes by place and visit, or the paper's blurred picture and its network's clusters
     # max_moments: 20000,  # Budget of key frames
     # max_actions: 50000,  # Budget of remembered actions
     # max_disk_mb: 512,  # Budget for the memory's folder, in megabytes

@@ -14,6 +14,7 @@ from gwr_ros.memory.clusters import Clusters
 from gwr_ros.memory.footage import Filming
 from gwr_ros.memory.key_frames import KeyFrames
 from gwr_ros.memory.snapshots import Snapshot
+from gwr_ros.memory.stillness import Stillness
 from gwr_ros.memory.view_kernels import change, is_grainy
 from gwr_ros.memory.views import planes_of, view_of
 from gwr_ros.memory.visits import Visits
@@ -34,6 +35,7 @@ class Recorder:
         self._catalogue = catalogue
         self.key_frames = Clusters(catalogue) if catalogue.preset.walks_edges else KeyFrames(catalogue)
         self.filming = Filming(catalogue)
+        self._stillness = Stillness()
         self._visits: Visits | None = None
         self._recent: deque[int] = deque(maxlen=round(LATE / FRAME_PERIOD))
         """The episodes since time last ran backwards; the last one is open."""
@@ -44,20 +46,8 @@ class Recorder:
 
     def observe(self, frame: Frame, source: str, doings: Sequence[Doing], learnt: float, live: bool) -> None:
         row = self._extend_episode(frame, source, learnt, live)
-        planes = planes_of(frame.image)
-        view, previous = view_of(planes), self._previous_view
-        self._previous_view = view
-        # Pure noise shows no place, and would never stop looking new.
-        if previous is None or not (is_grainy(planes[0]) and change(view, previous) > _BOILING):
-            sample, stream = self._catalogue.preset.sample(frame.image, view), self._catalogue.episodes["stream"][row]
-            self._latest = Snapshot(frame.stamp, frame.image, sample, stream, learnt, doings[0].track if doings else 0)
-            for began in self.key_frames.learn(self._latest, self._recent[-1]):
-                self._divide(began)
-                self._visits = None
-            snapshots = self._snapshots
-            if not snapshots or frame.stamp - snapshots[-1].stamp > _SNAPSHOT_PERIOD - FRAME_PERIOD / 2:
-                snapshots.append(self._latest.shrunk())
-                self._follow_visits(frame, planes[0], doings)
+        if doings or self._catalogue.preset.walks_edges or not self._stillness.may_skip(frame.grey):
+            self._look(frame, doings, self._catalogue.episodes["stream"].item(row), learnt)
         for doing in doings:
             if doing.action is not None:
                 start = frame.stamp - (0 if doing.taught else WINDOW)
@@ -132,7 +122,24 @@ class Recorder:
 
     def _begin_afresh(self) -> None:
         self.key_frames.reset()
+        self._stillness = Stillness()
         self._visits = self._latest = self._previous_view = None
+
+    def _look(self, frame: Frame, doings: Sequence[Doing], stream: int, learnt: float) -> None:
+        planes = planes_of(frame.image)
+        view, previous = view_of(planes), self._previous_view
+        self._previous_view = view
+        if previous is not None and is_grainy(planes[0]) and change(view, previous) > _BOILING:
+            # Pure noise shows no place, and would never stop looking new.
+            return
+        sample = self._catalogue.preset.sample(frame.image, view)
+        self._latest = Snapshot(frame.stamp, frame.image, sample, stream, learnt, doings[0].track if doings else 0)
+        for began in self.key_frames.learn(self._latest, self._recent[-1]):
+            self._divide(began)
+            self._visits = None
+        if not self._snapshots or frame.stamp - self._snapshots[-1].stamp > _SNAPSHOT_PERIOD - FRAME_PERIOD / 2:
+            self._snapshots.append(self._latest.shrunk())
+            self._follow_visits(frame, planes[0], doings)
 
     def _follow_visits(self, frame: Frame, grey: Floats, doings: Sequence[Doing]) -> None:
         visits = self._visits = self._visits or Visits(frame.stamp)

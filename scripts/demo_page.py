@@ -1,4 +1,4 @@
-"""Measure the live page: what the viewer costs, and how long a newcomer needs. Needs ROS 2 and psutil."""
+"""What the viewer costs, and the picture of the page in the docs. Needs ROS 2, psutil, Playwright and Chromium."""
 
 import asyncio
 import io
@@ -8,23 +8,16 @@ import sys
 import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
 
 import click
 import psutil
-from live_rig import Ros, wait_for
 from PIL import Image
 
-from gwr_ros.sources.synthetic import STAND
-
-sys.path.append(str(Path(__file__).resolve().parents[1] / "test" / "viewer"))
-from browsing import DESKTOP, chromium
-from viewing import Webcam, open_page, start_viewer
-
-THINKING_SECONDS = 1.5
-"""A person's pause before each click."""
-KEY_MS = 200
-STEADY_SECONDS = 1.0
+TESTS = Path(__file__).resolve().parents[1] / "test"
+sys.path += [str(TESTS), str(TESTS / "viewer")]
+from browsing import chromium, visit  # noqa: E402
+from ros_harness import Ros, wait_for  # noqa: E402
+from viewing import Webcam, open_page, start_viewer  # noqa: E402
 
 
 @click.group(help=__doc__)
@@ -47,7 +40,7 @@ def cost(seconds: float) -> None:
 
         async def watch() -> None:
             async with open_page(url) as page:
-                await page.until(lambda latest: "result" in latest)
+                await page.until(lambda latest: "results" in latest)
                 start, end, updates = used(), time.monotonic() + seconds, []
                 while time.monotonic() < end:
                     updates.append((await page.ask("next"))["update"])
@@ -63,73 +56,18 @@ def cost(seconds: float) -> None:
 
 
 @main.command()
-@click.option("--screenshot", type=click.Path(path_type=Path), help="Save the page as a PNG at the end.")
-def newcomer(screenshot: Path | None) -> None:
-    """Seconds from opening the page to two actions taught and recognised, at a person's pace, in Chromium."""
-    with chromium() as browser:
-        with TemporaryDirectory() as home, Ros(home) as ros, Webcam(ros) as camera:
-            ros.run()
-            page, start = _open(browser, start_viewer(ros)[1])
-            _count_down(page, camera)
-            click.echo(f"own camera, by countdown:     {time.monotonic() - start:.0f} s")
-            page.close()
-        with TemporaryDirectory() as home, Ros(home) as ros:
-            demo = ros.gwr("demo", "--port", 0)
-            page, start = _open(browser, wait_for(lambda: re.search(r"page is at (\S+)", demo.log))[1])
-            _name_afterwards(page)
-            click.echo(f'gwr demo, by "That was a...": {time.monotonic() - start:.0f} s')
-            if screenshot:
-                page.click("h1")  # away with the focus ring
-                picture = Image.open(io.BytesIO(page.screenshot(full_page=True))).convert("RGB")
-                picture.quantize(method=Image.Quantize.MAXCOVERAGE, kmeans=2).save(screenshot, optimize=True)
-
-
-def _open(browser: Any, url: str) -> tuple[Any, float]:
-    page = browser.new_page(**DESKTOP)
-    page.set_default_timeout(90_000)
-    page.goto(url)
-    return page, time.monotonic()
-
-
-def _count_down(page: Any, camera: Webcam) -> None:
-    for action in ("wave", "squat"):
-        for name in (action, "Count down and act"):
-            time.sleep(THINKING_SECONDS)
-            page.locator("#teach").get_by_role("button", name=name, exact=True).click()
-        page.wait_for_selector("#cue[data-state=teaching]")
-        camera.action = action
-        page.wait_for_selector(f"#guide.good:has-text('{action}')")
-        camera.action = STAND
-    for action in ("wave", "squat"):
-        time.sleep(THINKING_SECONDS)
-        camera.action = action
-        _await_steady(page, action)
-
-
-def _name_afterwards(page: Any) -> None:
-    for action in ("bow", "punch"):
-        page.wait_for_selector(f"#source:has-text('{action}')")
-        time.sleep(2 * THINKING_SECONDS)  # to see what it is
-        page.click("#that-was")
-        time.sleep(THINKING_SECONDS)
-        page.keyboard.type(f"{action}\n", delay=KEY_MS)
-    page.wait_for_selector("#source:has-text('wave')")  # the next round
-    for action in ("bow", "punch"):
-        page.wait_for_selector(f"#source:has-text('{action}')")
-        _await_steady(page, action)
-
-
-def _await_steady(page: Any, label: str) -> None:
-    since = time.monotonic()
-
-    def is_steady() -> bool:
-        nonlocal since
-        if page.text_content("#verdict") != label:
-            since = time.monotonic()
-        time.sleep(0.1)
-        return time.monotonic() - since > STEADY_SECONDS
-
-    wait_for(is_steady, f"{label!r} to be recognised")
+@click.argument("path", type=click.Path(path_type=Path))
+def screenshot(path: Path) -> None:
+    """Save the page of `gwr demo` as a PNG, once it asks about the bow and the punch."""
+    with chromium() as browser, TemporaryDirectory() as home, Ros(home) as ros:
+        demo = ros.gwr("demo", "--port", 0)
+        with visit(browser, wait_for(lambda: re.search(r"page is at (\S+)", demo.log))[1]) as page:
+            page.locator(".question").nth(1).wait_for()
+            page.wait_for_selector("#boxes:has([data-state=unknown]):has-text('jumping jacks')")
+            page.set_viewport_size({"width": 1280, "height": int(page.locator(".growth").bounding_box()["y"])})
+            time.sleep(1.5)  # for the previews that came into sight
+            picture = Image.open(io.BytesIO(page.screenshot())).convert("RGB")
+            picture.quantize(method=Image.Quantize.MAXCOVERAGE, kmeans=2).save(path, optimize=True)
 
 
 if __name__ == "__main__":

@@ -1,8 +1,6 @@
 """`gwr demo`"""
 
 import sys
-from contextlib import ExitStack
-from typing import Any
 
 import click
 
@@ -17,7 +15,7 @@ from gwr_ros.cli.ros_command import RosCommand
 @click.option(
     "--model",
     metavar="DIR",
-    help="The model folder.  [default: $ROS_HOME/gwr_demo with a SOURCE, else a temporary one]",
+    help="The model folder.  [default: $ROS_HOME/gwr_demo with a SOURCE, else $ROS_HOME/gwr_demo_drawn]",
 )
 @click.option("--port", type=int, help="The page's port.")
 @click.option("--browser/--no-browser", default=None, help="Open the page.  [default: when run from a terminal]")
@@ -32,37 +30,41 @@ def command(
 ) -> None:
     """Start the nodes, a player and the page, on this host only.
 
-    SOURCE is a camera index such as 0, a video, a bag or a dataset. Without it, a synthetic actor teaches a few
-    actions, and others then show them.
+    SOURCE is a camera index such as 0, a video, a bag or a dataset. Without it, a drawn actor teaches a few
+    actions, and two others then show them.
     """
-    from tempfile import TemporaryDirectory
-
-    from gwr_ros.nodes.process import keep_discovery_local, ros_home, ros_process
+    from gwr_ros.nodes.middleware import keep_discovery_local
+    from gwr_ros.nodes.process import ros_process
 
     keep_discovery_local()
-    with ExitStack() as stack:
-        if model is None:
-            model = str(ros_home() / "gwr_demo") if source else stack.enter_context(TemporaryDirectory(prefix="gwr_"))
-        process = stack.enter_context(ros_process(ros_arguments, publishes_images=True))
-        from rclpy.parameter import Parameter
-
-        from gwr_ros.nodes.demo import synthetic_clips
+    with ros_process(ros_arguments, publishes_images=True) as process:
         from gwr_ros.sources import open_clips
+        from gwr_ros.storage.model import ros_home
+        from gwr_ros.viewer.drawn_demo import scenes, teach_first_lessons
 
-        def set_rate(rate: float) -> Any:
-            return player.set_parameters([Parameter("rate", value=rate)])
-
-        clips = open_clips([source], topic=topic) if source else synthetic_clips(set_rate)
-        process.add("episodic_memory", model=model)
-        process.add("recognizer", model=model)
-        viewer = process.add("viewer", port=port, synthetic=not source)
-        process.add("demo", not source, click.echo)
-        player = process.add("player", clips, loop=True)
+        def prepare() -> None:
+            running = recognizer.learner.model()
+            # Only a model that knows nothing is taught, so that what a visitor has renamed or removed stays so.
+            if not (source or running.obstacle or running.recognizer.labels):
+                recognizer.trigger_deactivate()  # or it would miss its camera meanwhile
+                teach_first_lessons(running.recognizer, click.echo)
+                recognizer.trigger_activate()
 
         def announce() -> None:
-            click.echo(f"What is learnt is kept in {model}" if source else "The actor is synthetic: drawn, not filmed.")
+            if not source:
+                click.echo("The actors are synthetic: drawn, not filmed.")
+            has_pictures = recognizer.parameters["store_pictures"]
+            pictures = ", with pictures of whoever is in view" if has_pictures else ""
+            click.echo(f"What is learnt is kept in {folder}{pictures}. Delete that folder to start afresh.")
             click.echo(f"The page is at {viewer.url} (Ctrl-C stops the demo)")
             if sys.stdout.isatty() if browser is None else browser:
                 click.launch(viewer.url)
 
+        folder = model or str(ros_home() / ("gwr_demo" if source else "gwr_demo_drawn"))
+        clips = open_clips([source], topic=topic) if source else scenes()
+        process.add("episodic_memory", model=folder)
+        recognizer = process.add("recognizer", model=folder)
+        viewer = process.add("viewer", port=port, synthetic=not source)
+        process.add("demo", not source, prepare, click.echo)
+        process.add("player", clips, loop=True)
         process.run(duration, announce)

@@ -1,54 +1,38 @@
-"""The demo's script for the synthetic actor, and the node that tells in the terminal what is recognised."""
+"""The node that tells in the terminal what the demo recognises."""
 
-import itertools
 from collections import Counter
-from collections.abc import Callable, Iterator
-from dataclasses import replace
+from collections.abc import Callable
 from typing import Any
 
 from rclpy.node import Node
 
 from gwr_ros.errors import GwrError
-from gwr_ros.msg import ActionLabel
-from gwr_ros.sources import Clip
+from gwr_ros.msg import ActionLabel, Actors
 from gwr_ros.sources.stamps import clip_name, to_seconds
-from gwr_ros.sources.synthetic import BUILDS, EMPTY, actor_clip
-from gwr_ros.srv import Recall
+from gwr_ros.srv import RecallActions
+from gwr_ros.viewer.drawn_demo import PARTS_SEPARATOR, SIZE, TAUGHT
 
-TAUGHT = ("wave", "jumping jacks", "squat")
-TEACHER = "average"
-LESSON_RATE = 3.0
-_ROUND = {"wave": 3, "bow": 6, "jumping jacks": 3, "punch": 6, "squat": 3, EMPTY: 2}
-"""Seconds of each action. The untaught ones last long enough to be taught from the page."""
-_LESSON = "teaching "
 _STEADY_WINDOWS = 5
 
 
-def synthetic_clips(set_rate: Callable[[float], object]) -> Iterator[Clip]:
-    """One actor teaches, in fast motion. Then others take turns for ever."""
-    set_rate(LESSON_RATE)
-    for action in TAUGHT:
-        yield replace(actor_clip(action, TEACHER, seconds=6), name=f"{_LESSON}{action!r} with the {TEACHER} actor")
-    set_rate(1.0)
-    others = list(enumerate(build for build in BUILDS if build != TEACHER))
-    # The first acts twice, so that what a visitor teaches from the page is soon shown again.
-    for room, build in itertools.chain(others[:1], itertools.cycle(others)):
-        for action, seconds in _ROUND.items():
-            shown = "an empty room" if action == EMPTY else f"the {build} actor shows {action!r}"
-            yield replace(actor_clip(action, build, seconds, room=room, labelled=False), name=shown)
-
-
 class DemoNode(Node):
-    """With the synthetic actor, prints each clip's outcome and one recall; otherwise each change of the result."""
+    """With the drawn actors, prints each scene's outcome and one recall; otherwise each change of the result.
 
-    def __init__(self, synthetic: bool, say: Callable[[str], None], **options: Any) -> None:
+    `prepare` runs once the nodes added before this one have started, if no others use their topics.
+    """
+
+    def __init__(self, drawn: bool, prepare: Callable[[], None], say: Callable[[str], None], **options: Any) -> None:
         super().__init__("demo", **options)
-        self._say = say
-        self._clip_id = self._said = ""
-        self._outcomes: Counter[str] = Counter()
-        self._clips_shown = 0
-        self._recall = self.create_client(Recall, "recall")
-        self.create_subscription(ActionLabel, "action_label", self._tally if synthetic else self._follow, 100)
+        self._prepare, self._say = prepare, say
+        self._clip_id = self._said = self._latest = ""
+        self._repeats = 0
+        self._sides: tuple[Counter[str], Counter[str]] = (Counter(), Counter())
+        self._has_recalled = False
+        self._recall = self.create_client(RecallActions, "recall_actions")
+        if drawn:
+            self.create_subscription(Actors, "actors", self._tally, 100)
+        else:
+            self.create_subscription(ActionLabel, "action_label", self._follow, 100)
 
     def start(self, finish: Callable[..., None]) -> None:
         for topic in ("action_label", "image_raw"):
@@ -57,36 +41,41 @@ class DemoNode(Node):
                     f"{name} is in use on this machine, and the demo must not teach another's model: "
                     "add --ros-args -r __ns:=/demo"
                 )
+        self._prepare()
 
     def _follow(self, result: ActionLabel) -> None:
-        outcome = result.label or result.state
-        self._outcomes = Counter({outcome: self._outcomes[outcome] + 1})
-        if self._outcomes[outcome] == _STEADY_WINDOWS and outcome != self._said:
+        outcome = _outcome(result)
+        self._latest, self._repeats = outcome, self._repeats + 1 if outcome == self._latest else 1
+        if self._repeats == _STEADY_WINDOWS and outcome != self._said:
             self._said = outcome
-            self._say(f"recognized {outcome!r}" if result.label else outcome)
+            self._say(outcome)
 
-    def _tally(self, result: ActionLabel) -> None:
-        if result.header.frame_id != self._clip_id:
+    def _tally(self, window: Actors) -> None:
+        if window.header.frame_id != self._clip_id:
             self._conclude()
-            self._clip_id = result.header.frame_id
-            if (name := clip_name(self._clip_id) or "").startswith(_LESSON):
-                self._say(name)
-        self._outcomes[f"recognized {result.label!r}" if result.label else result.state] += 1
+            self._clip_id = window.header.frame_id
+        for actor in window.actors:
+            self._sides[actor.roi.x_offset + actor.roi.width / 2 > SIZE[0] / 2][_outcome(actor)] += 1
 
     def _conclude(self) -> None:
-        name = clip_name(self._clip_id)
-        if name and not name.startswith(_LESSON):
-            outcome, count = self._outcomes.most_common(1)[0]
-            self._say(f"{name}: {outcome} in {count} of {self._outcomes.total()} windows")
-            self._clips_shown += 1
-            if self._clips_shown == 1:
-                self._recall.call_async(Recall.Request(label=TAUGHT[0])).add_done_callback(self._tell_recall)
-        self._outcomes.clear()
+        if (name := clip_name(self._clip_id)) is None:
+            return
+        for part, outcomes in zip(name.split(PARTS_SEPARATOR), self._sides, strict=False):
+            commonest = [f"{text} in {count} of {outcomes.total()} windows" for text, count in outcomes.most_common(1)]
+            self._say(f"{part}: {commonest[0] if commonest else 'nobody seen'}")
+        self._sides = (Counter(), Counter())
+        if not self._has_recalled:
+            self._has_recalled = True
+            request = RecallActions.Request(label=TAUGHT[0], max_actions=1)
+            self._recall.call_async(request).add_done_callback(self._tell_recall)
 
     def _tell_recall(self, future: Any) -> None:
         answer = future.result()
         self._say(f"recall {TAUGHT[0]!r}: {answer.message}")
-        for episode in answer.episodes:
-            self._say(
-                f"  episode {episode.id}, {to_seconds(episode.end) - to_seconds(episode.start):.1f} s: {episode.source}"
-            )
+        for action in answer.actions:
+            seconds = to_seconds(action.end) - to_seconds(action.start)
+            self._say(f"  episode {action.episode_id}, track {action.track}, {seconds:.1f} s: {action.source}")
+
+
+def _outcome(result: Any) -> str:
+    return f"recognized {result.label!r}" if result.label else str(result.state)

@@ -1,4 +1,4 @@
-"""The node that serves the live page. It reaches the other nodes through their topics and services alone."""
+"""The node that serves the live page. It reaches the other nodes through their topics, services and action alone."""
 
 import asyncio
 from collections.abc import Callable
@@ -6,45 +6,54 @@ from functools import partial
 from typing import Any
 
 from diagnostic_msgs.msg import DiagnosticArray
+from rclpy.action import ActionClient
 from rclpy.node import Node
-from std_msgs.msg import String
-from std_srvs.srv import SetBool
+from std_srvs.srv import SetBool, Trigger
 
-from gwr_ros import msg, srv
+from gwr_ros import action, msg, srv
 from gwr_ros.errors import GwrError
 from gwr_ros.nodes.memory_link import ANSWER_SECONDS
-from gwr_ros.nodes.messages import span_message, time_message
+from gwr_ros.nodes.messages import time_message
 from gwr_ros.nodes.parameters import Parameters
-from gwr_ros.teaching.schedule import Span
 from gwr_ros.viewer.robot import Listener
 from gwr_ros.viewer.server import Server
 from gwr_ros.viewer.settings import ViewerSettings
 
+_RECOGNIZER, _MEMORY = "recognizer", "episodic memory"
 _TOPICS = {
-    "frame": (msg.Frame, "frames"),
-    "percept": (msg.Percept, "percept"),
-    "result": (msg.ActionLabel, "action_label"),
-    "status": (msg.RecognizerStatus, "recognizer_status"),
+    "frame": (msg.Frame, "frames", 1),
+    "percept": (msg.Percept, "percept", 1),
+    "results": (msg.Actors, "actors", 1),
+    "event": (msg.ActionEvent, "action_events", 50),
+    "status": (msg.RecognizerStatus, "recognizer_status", 1),
 }
 _SERVICES = {
-    "recall": (srv.Recall, "episodic memory"),
-    "replay_episode": (srv.ReplayEpisode, "episodic memory"),
-    "forget": (srv.Forget, "recognizer"),
-    "set_learning": (SetBool, "recognizer"),
+    "teach_span": (srv.TeachSpan, _RECOGNIZER),
+    "finish_lesson": (Trigger, _RECOGNIZER),
+    "list_lessons": (srv.ListLessons, _RECOGNIZER),
+    "edit_lessons": (srv.EditLessons, _RECOGNIZER),
+    "list_questions": (srv.ListQuestions, _RECOGNIZER),
+    "answer": (srv.Answer, _RECOGNIZER),
+    "set_learning": (SetBool, _RECOGNIZER),
+    "forget": (srv.Forget, _RECOGNIZER),
+    "recall": (srv.Recall, _MEMORY),
+    "recall_actions": (srv.RecallActions, _MEMORY),
+    "timeline": (srv.Timeline, _MEMORY),
+    "replay_action": (srv.ReplayAction, _MEMORY),
+    "replay_episode": (srv.ReplayEpisode, _MEMORY),
 }
 _PATIENCE = ANSWER_SECONDS + 5
 """The recognizer may itself wait for the memory, and then says more than a timeout would."""
 
 
 class ViewerNode(Node):
-    """The server's thread calls the methods of `Robot`. With no page open there is no subscription and no timer."""
+    """The server's thread calls the methods of `Robot`. With no page open there is no stream to read and no timer."""
 
     def __init__(self, **options: Any) -> None:
         super().__init__("viewer", **options)
         self._settings = Parameters(self, ViewerSettings).settings(ViewerSettings)
-        self._labels = self.create_publisher(String, "label", 10)
-        self._spans = self.create_publisher(msg.LabelSpan, "label_span", 10)
         self._callers = {name: self.create_client(kind, name) for name, (kind, _) in _SERVICES.items()}
+        self._teach = ActionClient(self, action.Teach, "teach")
         self._listener: Listener | None = None
         self._watched: list[Any] = []
         self._watch_changed = self.create_guard_condition(self._resubscribe)
@@ -59,36 +68,42 @@ class ViewerNode(Node):
     def destroy_node(self) -> None:
         if self._server:
             self._server.close()
+        self._teach.destroy()
         super().destroy_node()
 
     def watch(self, listener: Listener | None) -> None:
         self._listener = listener
         self._watch_changed.trigger()
 
-    def publish_label(self, label: str) -> None:
-        self._labels.publish(String(data=label))
-
-    def publish_span(self, label: str, start: float, end: float) -> None:
-        self._spans.publish(span_message(Span(label, start, end)))
-
     async def call(self, service: str, **fields: Any) -> Any:
         client, (kind, node) = self._callers[service], _SERVICES[service]
         if not client.service_is_ready():
             raise GwrError(f"the {node} is not running")
         values = {name: time_message(value) if isinstance(value, float) else value for name, value in fields.items()}
-        loop, answered = asyncio.get_running_loop(), asyncio.Event()
         pending = client.call_async(kind.Request(**values))
-        pending.add_done_callback(lambda _: loop.call_soon_threadsafe(answered.set))
         try:
-            await asyncio.wait_for(answered.wait(), _PATIENCE)
-        except asyncio.TimeoutError:
-            raise GwrError(f"the {node} does not answer") from None
+            response = await _answer_of(node, pending)
         finally:
             client.remove_pending_request(pending)
-        response = pending.result()
         if not response.success:
             raise GwrError(response.message)
         return response
+
+    async def teach(self, on_feedback: Callable[[Any], object], **fields: Any) -> Any:
+        if not self._teach.server_is_ready():
+            raise GwrError(f"the {_RECOGNIZER} is not running")
+        send = partial(
+            self._teach.send_goal_async, action.Teach.Goal(**fields), lambda sent: on_feedback(sent.feedback)
+        )
+        handle = await _answer_of(_RECOGNIZER, await self._on_executor(send))
+        if not handle.accepted:
+            raise GwrError(f"the {_RECOGNIZER} refused the lesson")
+        return (await _completed(await self._on_executor(handle.get_result_async))).result
+
+    async def _on_executor(self, work: Callable[[], Any]) -> Any:
+        """An action client loses an answer that the executor takes before the asking thread has noted its request."""
+        executor: Any = self.executor
+        return await _completed(executor.create_task(work))
 
     def _resubscribe(self) -> None:
         """On the executor's thread, which must not lose a subscription while it reads it."""
@@ -97,8 +112,8 @@ class ViewerNode(Node):
                 self.destroy_subscription(self._watched.pop())
         elif not self._watched:
             self._watched = [
-                self.create_subscription(message, topic, partial(self._pass_on, kind), 1)
-                for kind, (message, topic) in _TOPICS.items()
+                self.create_subscription(message, topic, partial(self._pass_on, kind), depth)
+                for kind, (message, topic, depth) in _TOPICS.items()
             ]
             self._watched.append(self.create_subscription(DiagnosticArray, "/diagnostics", self._on_diagnostics, 50))
 
@@ -115,3 +130,18 @@ class ViewerNode(Node):
                 self._pass_on("memory", status)
             elif status.hardware_id == self.get_namespace() and any(pair.key == "episodes" for pair in status.values):
                 self._pass_on("memory", status)  # under another name
+
+
+async def _completed(pending: Any) -> Any:
+    """The result of one of rclpy's futures, which complete on the executor's thread."""
+    loop, done = asyncio.get_running_loop(), asyncio.Event()
+    pending.add_done_callback(lambda _: loop.call_soon_threadsafe(done.set))
+    await done.wait()
+    return pending.result()
+
+
+async def _answer_of(node: str, pending: Any) -> Any:
+    try:
+        return await asyncio.wait_for(_completed(pending), _PATIENCE)
+    except asyncio.TimeoutError:
+        raise GwrError(f"the {node} does not answer") from None

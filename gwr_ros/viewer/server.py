@@ -6,8 +6,10 @@ import logging
 import socket
 import threading
 from collections.abc import Coroutine
+from functools import partial
 from pathlib import Path
 from typing import Any
+from urllib.parse import parse_qs
 
 from aiohttp import WSCloseCode, web
 from aiohttp.http import HttpProcessingError
@@ -15,9 +17,7 @@ from aiohttp.typedefs import Handler
 
 from gwr_ros.errors import GwrError
 from gwr_ros.viewer.access import Access, RateLimit
-from gwr_ros.viewer.held_label import HeldLabel
 from gwr_ros.viewer.live import Live
-from gwr_ros.viewer.requests import Requests
 from gwr_ros.viewer.robot import Robot
 from gwr_ros.viewer.session import Session
 from gwr_ros.viewer.settings import DEFAULT_PORT, ViewerSettings
@@ -38,8 +38,9 @@ _HEADERS = {
     "X-Content-Type-Options": "nosniff",
     "Cache-Control": "no-store",
 }
-_WITHOUT_TOKEN = ("/base.css", "/icon.svg")
+_WITHOUT_TOKEN = ("/base.css", "/icon.svg", "/token.js")
 """What the form that asks for the token needs."""
+_WRONG_TOKEN = "That token is wrong. Unless one is set, the viewer makes a new one each time it starts."
 
 
 class Server:
@@ -49,7 +50,7 @@ class Server:
         self._access, self._robot = Access(settings), robot
         self._greeting = {"greeting": {"synthetic": settings.synthetic}}
         self._files = {path.name: path for path in _PAGE.iterdir() if path.suffix in _TYPES}
-        self._live, self._held = Live(), HeldLabel(robot)
+        self._live = Live()
         self._limit = RateLimit(HTTP_RATE, HTTP_BURST)
         self._pages: set[web.WebSocketResponse] = set()
         listener = _listen(self._access.host, settings.port)
@@ -88,12 +89,15 @@ class Server:
             return web.Response(status=403, text=refusal)
         if not self._limit.allows(request.remote):
             return web.Response(status=429, text="Too many requests.", headers={"Retry-After": "1"})
-        if request.body_exists:
-            return web.Response(status=413, text="No request has a body.")
-        token = request.query.get("token", request.cookies.get(self._cookie, "")).strip()
+        offered = request.query.get("token")
+        if self._access.token and (request.method, request.path) == ("POST", "/"):
+            offered = parse_qs((await request.read()).decode(errors="replace")).get("token", [""])[0]
+        elif request.body_exists:
+            return web.Response(status=413, text="Only the token's form has a body.")
+        token = (request.cookies.get(self._cookie, "") if offered is None else offered).strip()
         if not self._access.accepts(token) and request.path not in _WITHOUT_TOKEN:
-            return self._file("token.html", status=401)
-        if self._access.token and request.path == "/" and "token" in request.query:
+            return self._token_form("" if offered is None else _WRONG_TOKEN)
+        if self._access.token and request.path == "/" and offered is not None:
             # Off the address bar, where a shared screen would show it.
             response = web.Response(status=303, headers={"Location": "./"})
             response.set_cookie(self._cookie, token, httponly=True, samesite="Lax")
@@ -104,11 +108,12 @@ class Server:
         name = request.match_info["name"] or "index.html"
         if name not in self._files:
             raise web.HTTPNotFound
-        return self._file(name)
-
-    def _file(self, name: str, status: int = 200) -> web.Response:
         path = self._files[name]
-        return web.Response(status=status, body=path.read_bytes(), content_type=_TYPES[path.suffix], charset="utf-8")
+        return web.Response(body=path.read_bytes(), content_type=_TYPES[path.suffix], charset="utf-8")
+
+    def _token_form(self, complaint: str) -> web.Response:
+        form = self._files["token.html"].read_text(encoding="utf-8").replace("<!--complaint-->", complaint)
+        return web.Response(status=401, text=form, content_type="text/html")
 
     async def _open_page(self, request: web.Request) -> web.StreamResponse:
         page = web.WebSocketResponse(heartbeat=_PING_SECONDS, max_msg_size=MAX_MESSAGE_BYTES, compress=False, timeout=1)
@@ -118,20 +123,15 @@ class Server:
             return page
         if not self._pages:
             self._live.start_over()
-            self._robot.watch(lambda kind, message: self._loop.call_soon_threadsafe(self._receive, kind, message))
+            self._robot.watch(partial(self._loop.call_soon_threadsafe, self._live.receive))
         self._pages.add(page)
         try:
-            await Session(page, self._live, Requests(self._robot, self._live, self._held)).run(self._greeting)
+            await Session(page, self._robot, self._live).run(self._greeting)
         finally:
             self._pages.remove(page)
             if not self._pages:
                 self._robot.watch(None)
         return page
-
-    def _receive(self, kind: str, message: Any) -> None:
-        self._live.receive(kind, message)
-        if kind == "frame":
-            self._held.follow(message.source)
 
     async def _close_pages(self, app: web.Application) -> None:
         await asyncio.gather(*(page.close(code=WSCloseCode.GOING_AWAY) for page in self._pages))

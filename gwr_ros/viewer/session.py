@@ -13,6 +13,8 @@ from gwr_ros.viewer.access import RateLimit
 from gwr_ros.viewer.live import Live
 from gwr_ros.viewer.payloads import Json
 from gwr_ros.viewer.requests import Requests
+from gwr_ros.viewer.robot import Robot
+from gwr_ros.viewer.teaching import Teaching
 
 MESSAGE_RATE = 100
 REQUEST_RATE = 10
@@ -21,8 +23,10 @@ MAX_UNANSWERED = 16
 
 
 class Session:
-    def __init__(self, socket: web.WebSocketResponse, live: Live, requests: Requests) -> None:
-        self._socket, self._live, self._requests = socket, live, requests
+    def __init__(self, socket: web.WebSocketResponse, robot: Robot, live: Live) -> None:
+        self._socket, self._live = socket, live
+        self._teaching = Teaching(robot, live, lambda news: self._spawn(self._send(news)))
+        self._requests = Requests(robot, live, self._teaching)
         self._message_limit = RateLimit(MESSAGE_RATE, 2 * MESSAGE_RATE)
         self._request_limit = RateLimit(REQUEST_RATE, REQUEST_BURST)
         self._wants_update = asyncio.Event()
@@ -30,7 +34,7 @@ class Session:
 
     async def run(self, greeting: Json) -> None:
         await self._send(greeting)
-        self._spawn(self._send_updates())
+        updates = asyncio.create_task(self._send_updates())
         try:
             async for message in self._socket:
                 request = _parsed(message.data) if message.type is WSMsgType.TEXT else None
@@ -41,14 +45,16 @@ class Session:
                 else:
                     await self._take(request)
         finally:
-            for task in self._tasks:
-                task.cancel()
-            self._requests.close()
+            updates.cancel()
+            self._teaching.close()
+        # A lesson under way has yet to be ended.
+        await asyncio.gather(*self._tasks)
 
     async def _take(self, request: Json) -> None:
+        self._teaching.renew()
         if request.get("do") == "next":
             self._wants_update.set()
-        elif request.get("do") == "release" or (len(self._tasks) <= MAX_UNANSWERED and self._request_limit.allows()):
+        elif request.get("do") == "finish" or (len(self._tasks) < MAX_UNANSWERED and self._request_limit.allows()):
             self._spawn(self._answer(request))
         else:
             await self._reply(request, {"error": "too many requests: wait a moment"})

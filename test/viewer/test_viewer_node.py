@@ -14,17 +14,26 @@ from hypothesis import strategies as st
 pytest.importorskip("rclpy", reason='needs ROS 2: pip install ".[ros]"')
 
 from ros_harness import Ros, ros_arguments, wait_for
-from std_msgs.msg import String
 from viewing import Webcam, fetch, open_page, start_viewer
 
+from gwr_ros.msg import RecognizerStatus
 from gwr_ros.sources.stamps import clip_frame_id
+from gwr_ros.srv import ListLessons
 from gwr_ros.viewer.server import HTTP_BURST, MAX_MESSAGE_BYTES, MAX_PAGES
 from gwr_ros.viewer.session import MESSAGE_RATE
 from gwr_ros.viewer.settings import DEFAULT_PORT
+from gwr_ros.viewer.teaching import MAX_LESSON_SECONDS
 
-REQUESTS = ("hold", "teach_span", "set_learning", "forget_label", "forget_episode", "recall", "replay", "other")
-FIELDS = ("label", "source", "start", "end", "learning", "episode", "count", "at", "likeNow")
-VALUES = st.none() | st.integers() | st.floats() | st.text(st.characters(), max_size=210) | st.lists(st.none())
+REQUESTS = (
+    *("check_name", "teach_span", "finish", "previews", "unteach", "relabel", "questions", "answer"),
+    *("timeline", "episodes", "occurrences", "replay", "forget", "other"),
+)
+FIELDS = (
+    *("label", "name", "start", "end", "track", "posture", "lesson", "lessons", "loaded", "question", "without"),
+    *("ignore", "since", "until", "count", "likeNow", "episode", "occurrence", "at", "dryRun"),
+)
+TEXT = st.text(st.characters(), max_size=210)
+VALUES = st.none() | st.booleans() | st.integers() | st.floats() | TEXT | st.lists(st.none() | TEXT, max_size=2)
 
 
 @pytest.fixture(scope="module")
@@ -51,10 +60,14 @@ def on_page(url, visit):
 def test_it_subscribes_only_while_a_page_is_open(robot):
     def topics():
         subscribed = robot.node.get_subscriber_names_and_types_by_node("viewer", "/")
-        return {name for name, _ in subscribed} - {"/parameter_events"}
+        return {name for name, _ in subscribed} - {
+            "/parameter_events",
+            "/teach/_action/feedback",
+            "/teach/_action/status",
+        }
 
     async def visit(page):
-        wait_for(lambda: {"/frames", "/percept", "/action_label"} <= topics())
+        wait_for(lambda: {"/frames", "/percept", "/actors"} <= topics())
 
     for _ in range(2):
         on_page(robot.url, visit)
@@ -110,7 +123,7 @@ def test_pages_are_limited(robot):
 def test_any_request_gets_an_answer(robot):
     requests = []
 
-    @given(st.sampled_from(REQUESTS), st.dictionaries(st.sampled_from(FIELDS), VALUES, min_size=5))
+    @given(st.sampled_from(REQUESTS), st.dictionaries(st.sampled_from(FIELDS), VALUES, min_size=12))
     def gather(what, fields):
         requests.append((what, fields))
 
@@ -127,51 +140,45 @@ def test_a_bad_request_names_its_cause(robot):
     async def visit(page):
         now = page.latest["frame"]["stamp"]
         for cause, what, fields in [
-            ("needs a name", "hold", {"label": " ", "source": ""}),
-            ("at most 200", "forget_label", {"label": "x" * 201}),
-            ("does not know", "forget_label", {"label": "never taught"}),
+            ("needs a name", "teach", {"label": " \u200b", "seconds": 5}),
+            ("between 1 and 30", "teach", {"label": "long", "seconds": 3600}),
+            ("at most 200", "forget", {"label": "x" * 201}),
             ("last 30 s", "teach_span", {"label": "late", "start": now - 50, "end": now - 45}),
             ("last 30 s", "teach_span", {"label": "early", "start": now + 500, "end": now + 501}),
+            ("no lesson", "unteach", {"lesson": "never given"}),
+            ("printable", "unteach", {"lesson": "\ud800"}),
             ("no episode 999", "replay", {"episode": "999", "at": 0}),
-            ("number", "forget_episode", {"episode": "0"}),
-            ("between 1 and", "recall", {"count": 10**6}),
+            ("number", "forget", {"episode": "0"}),
+            ("between 1 and", "occurrences", {"count": 10**6}),
         ]:
             assert cause in (await page.ask(what, **fields))["error"]
 
     on_page(robot.url, visit)
 
 
-@pytest.mark.parametrize("ending", ["release", "close", "silence", "next clip"])
-def test_a_held_label_always_ends(robot, ending):
-    labels = robot.listen(String, "label")
-
-    def has_ended():
-        return labels and labels[-1].data == ""
+@pytest.mark.parametrize("ending", ["finish", "close", "silence", "loop"])
+def test_a_held_lesson_always_ends_and_is_kept(robot, ending):
+    statuses = robot.listen(RecognizerStatus, "recognizer_status")
+    robot.camera.action = "jumping jacks"
 
     async def visit(page):
-        held = {"label": " Nod ", "source": page.latest["frame"]["source"]}
-        while not labels:
-            assert await page.ask("hold", **held) == {"id": 1, "key": "nod"}
-            await asyncio.sleep(0.15)
-        if ending == "release":
+        await page.send("teach", label=f" {ending} ", seconds=MAX_LESSON_SECONDS)
+        while (await page.receive("progress"))["progress"]["seconds"] < 1:
+            await page.send("next")
+        if ending == "finish":
             async with open_page(robot.url) as other:
-                await page.ask("hold", **held)
-                assert "another page" in (await other.ask("hold", **held))["error"]
-            await page.ask("release")
-        if ending == "next clip":
-            robot.camera.frame_id = clip_frame_id(1, "next")
-            for _ in range(100):  # renewals for the clip before must not keep it alive
-                await page.ask("hold", **held)
-                await asyncio.sleep(0.15)
-                if has_ended():
-                    break
-            assert has_ended()
-        if ending != "close":
-            wait_for(has_ended)
+                assert "being given" in (await other.ask("teach", label="other", seconds=1))["message"]
+            await page.send("finish")
+        if ending == "loop":
+            robot.camera.frame_id = clip_frame_id(1, "once more")
+            assert "started over" in (await page.receive("lesson"))["message"]
+        elif ending != "close":
+            assert (await page.receive("lesson"))["lesson"]
 
     on_page(robot.url, visit)
-    wait_for(has_ended)
-    assert labels[0].data == "Nod"
+    wait_for(lambda: statuses and f"'{ending}'" in statuses[-1].last_lesson, "the lesson's end")
+    (lesson,) = robot.call(ListLessons, "list_lessons", label=ending).lessons
+    assert lesson.seconds < MAX_LESSON_SECONDS / 2
 
 
 def test_opened_to_the_network_it_needs_the_token(robot):
@@ -181,12 +188,16 @@ def test_opened_to_the_network_it_needs_the_token(robot):
 
     async def visit(**headers):
         async with open_page(url, headers=headers) as page:
-            return await page.ask("recall", count=1)
+            return await page.ask("episodes", count=1)
 
     for path in ("/", "/main.js", "/?token=wrong", "/?token=%FF"):
         assert fetch(url, path, Host="robot.example").status == 401
     with pytest.raises(aiohttp.WSServerHandshakeError, match="401"):
         asyncio.run(visit())
+    assert "wrong" not in fetch(url).text
+    assert "token is wrong" in fetch(url, method="POST", body=b"token=\xff").text
+    assert fetch(url, method="POST", body=query.encode()).status == 303
+    assert fetch(url, method="POST", body=b"x" * 2 * MAX_MESSAGE_BYTES).status == 413
     assert fetch(url, f"/?{query}", Host="other.example").status == 403
     cookie = fetch(url, f"/?{query}", Host="robot.example").headers["Set-Cookie"]
     assert "HttpOnly" in cookie

@@ -13,7 +13,7 @@ import aiohttp
 from ros_harness import PATIENCE, ros_arguments, stamped, wait_for
 from sensor_msgs.msg import Image
 
-from gwr_ros.sources.synthetic import STAND, draw_scene
+from gwr_ros.sources.synthetic import STAND, Actor, draw_actors
 
 
 def start_viewer(ros, *remappings, **parameters):
@@ -24,8 +24,14 @@ def start_viewer(ros, *remappings, **parameters):
     return child, re.search(r"serving (\S+)", child.log)[1]
 
 
+def cast(action):
+    if isinstance(action, str):
+        return [Actor(action)]
+    return [Actor(action[0], "average", 0.27, 0.85), Actor(action[1], "tall", 0.73, 0.85)]
+
+
 class Webcam:
-    """Ten images a second of whatever `action` is at the time; none while that is None."""
+    """Ten images a second of whatever `action` is at the time; none while that is None. A pair is two people."""
 
     def __init__(self, ros):
         self.action = STAND
@@ -48,7 +54,7 @@ class Webcam:
             if self._stopping.wait(max(origin + index / 10 - time.time(), 0.05)):
                 return
             if (action := self.action) is not None:
-                image = draw_scene(action, "average", index / 10, (320, 240))
+                image = draw_actors(cast(action), index / 10, (320, 240))
                 self._publisher.publish(stamped(image, origin + index / 10, self.frame_id))
 
 
@@ -67,9 +73,18 @@ class Page:
         self.socket = socket
         self.latest = {}
 
-    async def ask(self, what, **fields):
+    async def send(self, what, **fields):
         await self.socket.send_json({"id": 1, "do": what, **fields})
-        return await self.socket.receive_json(timeout=PATIENCE)
+
+    async def receive(self, kind):
+        """The next message that has this key."""
+        while kind not in (message := await self.socket.receive_json(timeout=PATIENCE)):
+            pass
+        return message
+
+    async def ask(self, what, **fields):
+        await self.send(what, **fields)
+        return await self.receive("update" if what == "next" else "id")
 
     async def until(self, condition):
         """Follow the updates until the newest of each kind meet the condition."""

@@ -3,8 +3,8 @@
 const RETRY_MS = 1000;
 const SILENCE_MS = 6000;
 const TRY_AGAIN_LATER = 1013;
-// A result is announced before its frame, and the frame before the health that depends on it.
-const ORDER = ["status", "result", "frame", "percept", "health"];
+// Results are announced before their frame, and the frame before the health that depends on it.
+const ORDER = ["status", "results", "frame", "percept", "events", "health"];
 
 const listeners = new Map();
 const unanswered = new Map();
@@ -15,7 +15,7 @@ let requests = 0;
 /** The newest of each kind of update. */
 export const latest = {};
 
-/** Kinds: those of ORDER, and greeting and offline. */
+/** Kinds: those of ORDER, and greeting, progress (of this page's lesson) and offline. */
 export function on(kind, listener) {
   listeners.set(kind, [...(listeners.get(kind) ?? []), listener]);
 }
@@ -27,6 +27,43 @@ export function ask(what, fields = {}) {
     unanswered.set(++requests, { resolve, reject });
     socket.send(JSON.stringify({ id: requests, do: what, ...fields }));
   });
+}
+
+/**
+ * Keep a list up to date. `load` runs whenever `version()` changes, one call at a time, and again soon after it fails.
+ * A version of null says that its node is away: what it showed may be forgotten meanwhile, so `clear` runs.
+ * Returns a function that loads again now.
+ */
+export function keepFresh({ version, load, clear, fail }) {
+  let loaded = null;
+  let isLoading = false;
+  let retryAt = 0;
+  async function check() {
+    const wanted = latest.health ? version() : null;
+    if (wanted === null) {
+      loaded = null;
+      return clear();
+    }
+    if (isLoading || wanted === loaded || performance.now() < retryAt) return;
+    [loaded, isLoading] = [wanted, true];
+    try {
+      await load();
+    } catch (error) {
+      [loaded, retryAt] = [null, performance.now() + RETRY_MS];
+      fail(error.message);
+    }
+    isLoading = false;
+    if (latest.health) check();
+  }
+  on("health", check);
+  on("offline", (cause) => {
+    loaded = null;
+    if (cause !== "hidden") clear();
+  });
+  return () => {
+    [loaded, retryAt] = [null, 0];
+    check();
+  };
 }
 
 export function stayConnected() {
@@ -51,6 +88,7 @@ function receive(message) {
     else request?.resolve(message);
     return;
   }
+  if (message.progress) return announce("progress", message.progress);
   socket.send('{"do":"next"}');
   if (message.greeting) announce("greeting", message.greeting);
   for (const kind of ORDER) if (message.update?.[kind]) announce(kind, message.update[kind]);

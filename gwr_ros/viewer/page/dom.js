@@ -1,5 +1,7 @@
 // Small helpers. Text enters the page through textContent alone, so a label can never become markup.
 
+import { percent, sentence } from "./words.js";
+
 const TOAST_MS = 5000;
 let toastTimer;
 
@@ -14,6 +16,12 @@ export function make(tag, className = "", ...children) {
 
 export function button(className, onclick, ...children) {
   return Object.assign(make("button", className, ...children), { type: "button", onclick });
+}
+
+/** A button whose caption says too little to someone who cannot see its row. */
+export function named(name, element) {
+  element.setAttribute("aria-label", name);
+  return element;
 }
 
 /** Leaves equal text alone, which a screen reader would read out again. */
@@ -52,18 +60,28 @@ export function stretch(from, to, state, className = "") {
   return part;
 }
 
+export function decode(picture) {
+  if (!picture) return Promise.resolve(null);
+  const bytes = Uint8Array.from(atob(picture), (character) => character.charCodeAt(0));
+  return createImageBitmap(new Blob([bytes])).catch(() => null);
+}
+
+/** Draw a bitmap at its own size, or clear the canvas. */
+export function paint(canvas, bitmap) {
+  if (!bitmap) return canvas.getContext("2d").clearRect(0, 0, canvas.width, canvas.height);
+  if (canvas.width !== bitmap.width || canvas.height !== bitmap.height) {
+    Object.assign(canvas, { width: bitmap.width, height: bitmap.height });
+  }
+  canvas.getContext("2d").drawImage(bitmap, 0, 0);
+}
+
 /** Draw a base64 picture, or clear the canvas. Of several being decoded, an older never covers a newer. */
 export async function draw(canvas, picture) {
   const turn = (canvas.asked = (canvas.asked ?? 0) + 1);
-  const bytes = picture && Uint8Array.from(atob(picture), (character) => character.charCodeAt(0));
-  const bitmap = bytes && (await createImageBitmap(new Blob([bytes])).catch(() => null));
+  const bitmap = await decode(picture);
   if (turn > (canvas.drawn ?? 0)) {
     canvas.drawn = turn;
-    if (bitmap && (canvas.width !== bitmap.width || canvas.height !== bitmap.height)) {
-      Object.assign(canvas, { width: bitmap.width, height: bitmap.height });
-    }
-    if (bitmap) canvas.getContext("2d").drawImage(bitmap, 0, 0);
-    else canvas.getContext("2d").clearRect(0, 0, canvas.width, canvas.height);
+    paint(canvas, bitmap);
   }
   bitmap?.close();
 }
@@ -74,32 +92,36 @@ export function toast(text) {
   toastTimer = setTimeout(() => (byId("toast").hidden = true), TOAST_MS);
 }
 
-export function confirmForgetting(question) {
-  const dialog = byId("confirm");
-  byId("confirm-text").textContent = question;
-  dialog.returnValue = "";
-  dialog.showModal();
-  return new Promise((resolve) => (dialog.onclose = () => resolve(dialog.returnValue === "yes")));
+/** Wrap an action, so that asking for it again while it runs does nothing. */
+export function oneAtATime(action) {
+  let isRunning = false;
+  return async (...values) => {
+    if (isRunning) return;
+    isRunning = true;
+    try {
+      await action(...values);
+    } finally {
+      isRunning = false;
+    }
+  };
 }
 
-export const percent = (share) => `${Math.round(100 * share)}%`;
-export const quoted = (label) => `“${label}”`;
-export const plural = (count, noun) => `${count} ${noun}${Number(count) === 1 ? "" : "s"}`;
-export const sentence = (text) => text.charAt(0).toUpperCase() + text.slice(1) + (/[.…]$/.test(text) ? "" : ".");
-
-export function duration(seconds) {
-  if (seconds < 100) return `${seconds.toFixed(1)} s`;
-  return seconds < 6000 ? `${Math.round(seconds / 60)} min` : `${(seconds / 3600).toFixed(1)} h`;
+export function onSubmit(form, action) {
+  const guarded = oneAtATime(action);
+  form.onsubmit = (event) => {
+    event.preventDefault();
+    guarded();
+  };
 }
 
-/** Stamps of a simulation or a file count from zero, and are no time of day. */
-export function clockTime(stamp) {
-  if (stamp < 1e8) return `at ${stamp.toFixed(1)} s`;
-  const date = new Date(1000 * stamp);
-  const isToday = date.toDateString() === new Date().toDateString();
-  return date.toLocaleString([], isToday ? { timeStyle: "medium" } : { dateStyle: "short", timeStyle: "short" });
+/** A double click's second half would repeat the action, or land on whatever a closing dialog lays bare. */
+function ignoreSecondClick(event) {
+  if (event.detail < 2 || !event.target.closest("button:not([data-repeats]), .switch")) return;
+  event.preventDefault();
+  event.stopPropagation();
 }
 
+document.addEventListener("click", ignoreSecondClick, true);
 for (const closer of document.querySelectorAll("[data-close]")) {
   closer.onclick = () => closer.closest("dialog").close();
 }

@@ -1,7 +1,8 @@
 // Says what is running, and in plain words what is not.
 
-import { on } from "./connection.js";
-import { byId, sentence, setText } from "./dom.js";
+import { latest, on } from "./connection.js";
+import { byId, setText } from "./dom.js";
+import { sentence } from "./words.js";
 
 const PARTS = { camera: "Camera", recognizer: "Recognizer", memory: "Memory" };
 const OFFLINE = {
@@ -41,15 +42,39 @@ function showProblems(problems) {
   setText(byId("problems"), text);
 }
 
+/** An inactive node still answers its services. */
+const isServing = (part) => part?.state === "ok" || part?.state === "inactive";
+
+/** Changes with the lessons and the questions; null while the recognizer is away. */
+export function modelVersion() {
+  const { recognizer, edits, forgettings } = latest.health;
+  return isServing(recognizer) ? `${latest.status?.revision} ${edits} ${forgettings}` : null;
+}
+
+/** Changes when the memory forgets, and every so many seconds; null while the memory is away. */
+export function memoryVersion(seconds) {
+  const { memory, forgettings } = latest.health;
+  return isServing(memory) ? `${forgettings} ${Math.floor(performance.now() / 1000 / seconds)}` : null;
+}
+
+/** A control whose node is away is disabled, so that nothing seems to have been done. */
+function enable(health) {
+  for (const group of document.querySelectorAll("fieldset[data-needs]")) {
+    group.disabled = !isServing(health[group.dataset.needs]);
+  }
+}
+
 on("health", (health) => {
   const texts = outage(health);
   showOutage(texts);
   for (const name in PARTS) showPart(name, health[name].state);
   showProblems([!texts && health.recognizer.problem, health.memory.problem]);
+  enable(health);
 });
 
 on("offline", (cause) => {
   showOutage(OFFLINE[cause]);
   for (const name in PARTS) showPart(name, "waiting");
   showProblems([]);
+  enable({});
 });

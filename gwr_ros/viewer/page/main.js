@@ -3,11 +3,15 @@
 import { stayConnected } from "./connection.js";
 import "./health.js";
 import "./stage.js";
+import "./people.js";
 import "./verdict.js";
+import "./events.js";
+import "./learning.js";
 import "./teaching.js";
 import "./hindsight.js";
-import "./known.js";
+import "./questions.js";
+import "./lessons.js";
 import "./growth.js";
-import "./episodes.js";
+import "./memory.js";
 
 stayConnected();

@@ -1,16 +1,7 @@
-// The live picture with its attention box, the two pathways' views, and the pace.
+// The live picture, the two pathways' views of the main actor, and the pace.
 
 import { on } from "./connection.js";
 import { byId, draw, setText } from "./dom.js";
-import "./recent.js";
-
-function showBox(box, { width, height }) {
-  byId("box").hidden = !box;
-  if (!box) return;
-  const [left, top, wide, high] = box;
-  const margins = [top / height, 1 - (left + wide) / width, 1 - (top + high) / height, left / width];
-  byId("box").style.inset = margins.map((share) => `${100 * Math.max(share, 0)}%`).join(" ");
-}
 
 function showPercept({ pose, flow }) {
   draw(byId("pose"), pose);
@@ -28,16 +19,13 @@ function showPace(status) {
 function showNothing() {
   showPercept({});
   showPace(null);
-  byId("box").hidden = true;
+  draw(byId("picture"), null);
 }
 
-on("frame", async (frame) => {
-  const picture = byId("picture");
-  byId("stage").dataset.state = frame.state;
-  setText(byId("source"), frame.source);
-  await draw(picture, frame.picture);
-  byId("stage").style.setProperty("--shape", picture.width / picture.height);
-  showBox(frame.box, picture);
+on("frame", ({ picture, size: [width, height], source }) => {
+  byId("stage").style.setProperty("--shape", width / height);
+  setText(byId("source"), source);
+  draw(byId("picture"), picture);
 });
 on("percept", showPercept);
 on("status", showPace);

@@ -1,0 +1,42 @@
+// The Learning switch, and where pictures are kept. Both show what the nodes report, never what was clicked.
+
+import { ask, latest, on } from "./connection.js";
+import { byId, setText, toast } from "./dom.js";
+import { plural } from "./words.js";
+
+const toggle = byId("learning");
+let memory = null;
+
+function showLearning(learning) {
+  Object.assign(toggle, { checked: learning === true, indeterminate: learning === null, disabled: learning === null });
+}
+
+/** What the memory last said of its pictures; null while it is away. */
+export function noteMemory(store) {
+  memory = store;
+}
+
+function showWhereabouts() {
+  const { status } = latest;
+  const days = memory?.pictureDays ? `, for ${plural(memory.pictureDays, "day")}` : "";
+  const places = [
+    status?.storePictures && `with lessons and questions in ${status.model}`,
+    memory?.storePictures && `with episodes in ${memory.folder}${days}`,
+  ].filter(Boolean);
+  const none = status ? "No pictures are being stored." : "";
+  setText(byId("stored"), places.length ? `Pictures of whoever is in view are stored ${places.join(", and ")}.` : none);
+}
+
+toggle.onclick = (event) => {
+  ask("set_learning", { learning: toggle.checked }).catch((error) => toast(error.message));
+  event.preventDefault();
+};
+
+on("status", ({ learning }) => showLearning(learning));
+on("frame", ({ learning }) => showLearning(learning));
+on("health", (health) => {
+  if (health.recognizer.state !== "ok") showLearning(null);
+  showWhereabouts();
+});
+on("offline", () => showLearning(null));
+showLearning(null);

@@ -10,7 +10,7 @@ from gwr_ros import msg, srv
 from gwr_ros.errors import InputError
 from gwr_ros.labels import require_label
 from gwr_ros.nodes.managed import ManagedNode
-from gwr_ros.nodes.messages import jpeg_message, lesson_message, time_message
+from gwr_ros.nodes.messages import example_message, jpeg_message, lesson_message
 from gwr_ros.nodes.running_model import RunningModel
 from gwr_ros.recognition.recognizer import ActionRecognizer
 from gwr_ros.sources.stamps import to_seconds
@@ -109,10 +109,7 @@ def _relabel(recognizer: Recognizer, request: Any) -> list[Lesson]:
 def _list_questions(model: RunningModel, request: Any, response: Any) -> str:
     assert isinstance(model.recognizer, ActionRecognizer)
     for question in model.recognizer.questions():
-        examples = [
-            msg.Example(id=one.id, source=one.source, start=time_message(one.start), end=time_message(one.end))
-            for one in question.examples
-        ]
+        examples = [example_message(example) for example in question.examples]
         if request.previews and len(response.questions) < MAX_PREVIEWS:
             for example in examples[:PREVIEWED_EXAMPLES]:
                 example.preview = _preview(model.recognizer, example.id)

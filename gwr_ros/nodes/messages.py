@@ -10,6 +10,7 @@ from std_msgs.msg import Header
 
 from gwr_ros import msg
 from gwr_ros.arrays import Array
+from gwr_ros.outputs.text import valid_text
 from gwr_ros.recognition.results import Event, Result
 from gwr_ros.sources.stamps import split_seconds, to_seconds
 from gwr_ros.teaching.lesson import Lesson
@@ -76,11 +77,16 @@ def event_message(event: Event, header: Header) -> msg.ActionEvent:
     )
 
 
+def example_message(example: Lesson) -> msg.Example:
+    start, end = time_message(example.start), time_message(example.end)
+    return msg.Example(id=example.id, source=valid_text(example.source), start=start, end=end)
+
+
 def lesson_message(lesson: Lesson) -> msg.Lesson:
     return msg.Lesson(
         id=lesson.id,
         label=lesson.label,
-        source=lesson.source,
+        source=valid_text(lesson.source),
         start=time_message(lesson.start),
         end=time_message(lesson.end),
         seconds=float(lesson.seconds),

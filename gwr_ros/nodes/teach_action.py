@@ -33,7 +33,7 @@ class TeachAction:
         self._request: LessonRequest | None = None
         self._idle = threading.Event()
         self._idle.set()
-        self._server = ActionServer(
+        ActionServer(
             node,
             Teach,
             "teach",
@@ -58,9 +58,6 @@ class TeachAction:
         """From another thread than the executor's, which sends it."""
         if not self._idle.is_set() and self._idle.wait(patience):
             time.sleep(_FEEDBACK_PERIOD)
-
-    def close(self) -> None:
-        self._server.destroy()
 
     def _finish(self, request: Any, response: Any) -> str:
         if self._request is None:

@@ -7,7 +7,10 @@ from typing import Any, TypeVar
 import rclpy.task
 from rclpy.node import Node
 
+from gwr_ros.errors import GwrError
+
 T = TypeVar("T")
+MAX_WAITING = 100
 
 
 class Worker:
@@ -32,6 +35,8 @@ class Worker:
 
     async def run(self, job: Callable[..., T], *arguments: Any) -> T:
         """From a coroutine on the node's executor, which serves others meanwhile."""
+        if len(self._awaited) >= MAX_WAITING:
+            raise GwrError(f"{MAX_WAITING} requests are waiting already; try again later")
         running = self._thread.submit(job, *arguments)
         ended = self._awaited[running] = rclpy.task.Future()
         running.add_done_callback(lambda _: self._job_ended.trigger())

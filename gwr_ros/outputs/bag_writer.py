@@ -14,6 +14,7 @@ from gwr_ros.arrays import Pixels
 from gwr_ros.errors import InputError
 from gwr_ros.frames import Detection, Detections
 from gwr_ros.outputs.staging import staged
+from gwr_ros.outputs.text import valid_text
 from gwr_ros.recognition.results import Event, Result
 from gwr_ros.sources.bag_files import (
     ACTION_LABEL,
@@ -152,4 +153,4 @@ def _time(seconds: float) -> Any:
 
 
 def _header(stamp: float, frame_id: str) -> Any:
-    return _message("std_msgs/msg/Header", _time(stamp), frame_id)
+    return _message("std_msgs/msg/Header", _time(stamp), valid_text(frame_id))

@@ -22,6 +22,11 @@ def printable(text: str) -> str:
     return "".join(character if character.isprintable() else ascii(character)[1:-1] for character in text)
 
 
+def valid_text(name: str) -> str:
+    """A file's name may hold bytes that are not text, which no message can carry."""
+    return name.encode(errors="replace").decode()
+
+
 def spreadsheet_text(text: str) -> str:
     """Users' text as a cell that a spreadsheet will not run as a formula."""
     return f"'{text}" if text.startswith(_FORMULA_STARTS) else text

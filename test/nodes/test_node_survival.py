@@ -49,7 +49,7 @@ def test_every_transition_works_repeatedly(ros):
     nodes.stop()
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGHUP])
 def test_a_signal_while_learning_saves_the_model(ros, number):
     nodes = ros.run(max_age=60)
     Stage(ros).teach("wave")

@@ -53,3 +53,9 @@ install_executable(gwr gwr_ros.cli.main "" lib/${PROJECT_NAME} bin)
 
 ament_export_dependencies(rosidl_default_runtime)
 ament_package()
+
+# Compile the kernels now rather than at the first start, which remains the fallback. setup.py does so for a wheel.
+if(NOT GWR_WHEEL AND NOT CMAKE_CROSSCOMPILING)
+  install(CODE "execute_process(COMMAND \"${Python3_EXECUTABLE}\" -m gwr_ros.precompile
+    WORKING_DIRECTORY \"\$ENV{DESTDIR}\${CMAKE_INSTALL_PREFIX}/${python_dir}\")")
+endif()

@@ -23,9 +23,11 @@
   <exec_depend>python3-opencv</exec_depend>
   <exec_depend>rcl_interfaces</exec_depend>
   <exec_depend>rclpy</exec_depend>
+  <exec_depend>ros2launch</exec_depend>
   <exec_depend>rosgraph_msgs</exec_depend>
   <exec_depend>rosidl_default_runtime</exec_depend>
   <exec_depend>std_srvs</exec_depend>
+  <exec_depend>vision_msgs</exec_depend>
 
   <member_of_group>rosidl_interface_packages</member_of_group>
 

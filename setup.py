@@ -9,6 +9,7 @@ from pathlib import Path
 
 from setuptools import Extension, find_packages, setup
 from setuptools.command.build_ext import build_ext
+from setuptools.command.build_py import build_py
 
 GENERATED = ("action", "msg", "srv")
 
@@ -19,6 +20,19 @@ def find_ros() -> Path | None:
         manifest = next(file for file in distribution.files if file.name == "package.xml")
         return Path(manifest.locate()).resolve().parents[2]
     return None
+
+
+class BuildModules(build_py):
+    """Also compiles the kernels. On another processor, or beside another numba, the first start compiles its own."""
+
+    def run(self) -> None:
+        root = Path() if self.editable_mode else Path(self.build_lib)
+        if not self.editable_mode:
+            shutil.rmtree(root / "gwr_ros", ignore_errors=True)  # it may hold the modules of an earlier version
+        super().run()
+        cache = os.environ.get("NUMBA_CACHE_DIR") if self.editable_mode else None
+        environment = {**os.environ, "NUMBA_CACHE_DIR": cache or "gwr_ros/__pycache__"}
+        subprocess.run([sys.executable, "-B", "-m", "gwr_ros.precompile"], cwd=root, env=environment, check=False)
 
 
 class BuildInterfaces(build_ext):
@@ -43,7 +57,6 @@ class BuildInterfaces(build_ext):
         stage = build / "stage"
         options = {
             "BUILD_TESTING": "OFF",
-            "CMAKE_BUILD_TYPE": "Release",
             "CMAKE_INSTALL_PREFIX": stage,
             "GWR_WHEEL": "ON",
             "Python3_EXECUTABLE": sys.executable,
@@ -62,7 +75,6 @@ class BuildInterfaces(build_ext):
 ROS = find_ros()
 interfaces = {
     "ext_modules": [Extension("gwr_ros._interfaces", [])],  # marks the wheel as platform-specific
-    "cmdclass": {"build_ext": BuildInterfaces},
     "data_files": [("share/gwr_ros", ["package.xml"])],  # replaced by the build, but skipped if it starts empty
 }
 can_build = ROS and shutil.which(os.environ.get("CXX", "c++")) and shutil.which("make")
@@ -72,5 +84,7 @@ setup(
         "gwr_ros.definitions",
     ],
     package_dir={"gwr_ros": "gwr_ros", "gwr_ros.definitions": "msg"},
+    cmdclass={"build_ext": BuildInterfaces, "build_py": BuildModules},
+    setup_requires=[Path("requirements", name).read_text() for name in ("system.txt", "robot.txt")],
     **(interfaces if can_build else {}),
 )

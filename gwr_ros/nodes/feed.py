@@ -12,7 +12,7 @@ from rclpy.subscription import Subscription
 
 from gwr_ros.errors import InputError
 from gwr_ros.nodes.message_info import LossCounter
-from gwr_ros.nodes.middleware import LEAST_SOCKET_BYTES, socket_buffer_limit
+from gwr_ros.nodes.middleware import LEAST_SOCKET_BYTES, RAISE_SOCKET_LIMIT, socket_buffer_limit
 from gwr_ros.nodes.problems import WARN, Problem
 from gwr_ros.nodes.serialised import read_header
 from gwr_ros.nodes.subscription_thread import Delivery, SubscriptionThread
@@ -108,7 +108,7 @@ class Feed:
             return ""
         advice = "it is best effort, which drops large images; make its publisher reliable, or use its compressed topic"
         if socket_buffer_limit() < LEAST_SOCKET_BYTES:
-            advice += f", or run `sudo sysctl -w net.core.rmem_max={LEAST_SOCKET_BYTES}` and start this node again"
+            advice += f", or run `{RAISE_SOCKET_LIMIT}` and start this node again"
         return advice
 
     def _reliability(self, name: str) -> ReliabilityPolicy:

@@ -22,8 +22,10 @@ def clip_list_entries(path: Path, text: str) -> list[Entry] | None:
         table = rows(path, text, separator)
         for _, cells in islice(table, _HEADER_SEARCH_ROWS):
             header = [_column_name(cell) for cell in cells]
-            if "file" in header and "label" in header:
+            if "file" in header and ("label" in header or set(header) <= {*_COLUMNS, ""}):
                 return _entries(path, header, list(table), separator)
+            if "file" in header:  # Another column may be meant for the labels.
+                raise InputError(f"{path} has a column `file` but none named `label`; add one, which may stay empty")
     return None
 
 

@@ -139,3 +139,9 @@ def test_an_npy_without_numbers_is_refused(tmp_path, values):
     np.save(tmp_path / "a.npy", values)
     with pytest.raises(InputError, match=r"a\.npy"):
         open_clips([tmp_path / "a.npy"])
+
+
+def test_a_list_without_labels_is_read_unless_a_column_may_hold_them(read):
+    assert [(clip.label, clip.end) for clip in read("file,end\nclips/a.avi,1\n")] == [(None, 1.0)]
+    with pytest.raises(InputError, match="none named `label`"):
+        read("file,action\nclips/a.avi,wave\n")

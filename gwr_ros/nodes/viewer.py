@@ -8,12 +8,11 @@ from typing import Any
 from diagnostic_msgs.msg import DiagnosticArray
 from rclpy.action import ActionClient
 from rclpy.node import Node
+from rclpy.time import Time
 from std_srvs.srv import SetBool, Trigger
 
 from gwr_ros import action, msg, srv
 from gwr_ros.errors import GwrError
-from gwr_ros.nodes.memory_link import ANSWER_SECONDS
-from gwr_ros.nodes.messages import time_message
 from gwr_ros.nodes.parameters import Parameters
 from gwr_ros.viewer.robot import Listener
 from gwr_ros.viewer.server import Server
@@ -42,8 +41,8 @@ _SERVICES = {
     "replay_action": (srv.ReplayAction, _MEMORY),
     "replay_episode": (srv.ReplayEpisode, _MEMORY),
 }
-_PATIENCE = ANSWER_SECONDS + 5
-"""The recognizer may itself wait for the memory, and then says more than a timeout would."""
+_PATIENCE = 20.0
+"""Longer than the recognizer waits for the memory, since its answer then says more than a timeout would."""
 
 
 class ViewerNode(Node):
@@ -79,8 +78,8 @@ class ViewerNode(Node):
         client, (kind, node) = self._callers[service], _SERVICES[service]
         if not client.service_is_ready():
             raise GwrError(f"the {node} is not running")
-        values = {name: time_message(value) if isinstance(value, float) else value for name, value in fields.items()}
-        pending = client.call_async(kind.Request(**values))
+        times = {name: Time(seconds=value).to_msg() for name, value in fields.items() if isinstance(value, float)}
+        pending = client.call_async(kind.Request(**fields | times))
         try:
             response = await _answer_of(node, pending)
         finally:

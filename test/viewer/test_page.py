@@ -75,7 +75,7 @@ def test_one_of_two_people_is_taught_and_the_lesson_is_seen_renamed_and_removed(
     with visit(browser, robot.url) as page:
         guide, waver = page.locator("#guide"), page.locator("#boxes button", has_text="wave")
         expect(page.locator("#boxes b")).to_have_count(2)
-        expect(page.locator("#stored")).to_contain_text(f"with episodes in {robot.home}")
+        expect(page.locator("#stored")).to_contain_text(f"stored in {robot.home}")
         for view in ("#picture", "#pose", "#flow"):
             await_pictures(page.locator(view))
         page.locator("#name").fill("\u200b")

@@ -6,7 +6,7 @@ import { button, byId, draw, onSubmit, setText, stretch, syncList, toast } from 
 import { tellOutcome } from "./guide.js";
 import { chosen, cover } from "./people.js";
 import { actorIn, drops, recent, runs, sameClip } from "./recent.js";
-import { meantStretch, unknownStretch } from "./stretches.js";
+import { isNameWanted, meantStretch } from "./stretches.js";
 import { duration, person, quoted, sameName, sentence } from "./words.js";
 
 const FRAME_MS = 100;
@@ -141,7 +141,7 @@ byId("name-it").onclick = () => open("");
 byId("that-was").onclick = () => open(byId("name").value);
 
 on("health", () => {
-  byId("name-it").hidden = byId("that-was").disabled || !unknownStretch(recent, chosen);
+  byId("name-it").hidden = byId("that-was").disabled || !isNameWanted(recent, chosen);
   if (!dialog.open || drops === dropsThen) return;
   dialog.close();
   toast("Those seconds are gone: the stream started over, learning was switched off, or something was forgotten");

@@ -18,13 +18,12 @@ export function noteMemory(store) {
 
 function showWhereabouts() {
   const { status } = latest;
+  const model = status?.storePictures && status.model;
+  const isApart = memory?.storePictures && !(model && memory.folder.startsWith(`${model}/`));
+  const folders = [model, isApart && memory.folder].filter(Boolean).join(" and ");
   const days = memory?.pictureDays ? `, for ${plural(memory.pictureDays, "day")}` : "";
-  const places = [
-    status?.storePictures && `with lessons and questions in ${status.model}`,
-    memory?.storePictures && `with episodes in ${memory.folder}${days}`,
-  ].filter(Boolean);
   const none = status ? "No pictures are being stored." : "";
-  setText(byId("stored"), places.length ? `Pictures of whoever is in view are stored ${places.join(", and ")}.` : none);
+  setText(byId("stored"), folders ? `Pictures of whoever is in view are stored in ${folders}${days}` : none);
 }
 
 toggle.onclick = (event) => {

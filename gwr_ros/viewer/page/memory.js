@@ -28,7 +28,7 @@ function when({ since, start, end }) {
 
 function occurrenceCard(occurrence) {
   const { label, track, taught } = occurrence;
-  const how = [taught ? "Taught" : "Recognised", track && person(track)].filter(Boolean).join(" · ");
+  const how = [track && person(track), taught && "taught"].filter(Boolean).join(" · ");
   return [thumbnail(occurrence), make("b", "clipped", label), when(occurrence), make("span", "clipped hint", how)];
 }
 

@@ -38,8 +38,8 @@ function show(actors) {
   const keyOf = ({ track }) => String(track);
   const box = ({ track }) => button("box", () => choose(track), make("span", "name", make("i", "", track), make("b")));
   syncList(byId("boxes"), inOrder, keyOf, box, showBox);
-  const whom = chosen === null ? "whoever acts most. Tap a box to choose" : `${person(chosen)}. Tap again to let go`;
-  setText(byId("whom"), actors.length > 1 || chosen !== null ? `Teaches ${whom}.` : "");
+  const offer = actors.length > 1 ? "Tap a box to choose whom to teach." : "";
+  setText(byId("whom"), chosen === null ? offer : `Only ${person(chosen)} will be taught.`);
 }
 
 on("frame", ({ actors }) => {

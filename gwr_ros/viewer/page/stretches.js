@@ -3,6 +3,7 @@
 const LONGEST_SECONDS = 5;
 /** An unknown stretch that ended longer ago is no longer what a person means. */
 const MEANT_SECONDS = 10;
+const OFFER_SECONDS = 4;
 /** A result lags its action by up to this. A shorter stretch may be no more than the start of a known action. */
 const WINDOW_SECONDS = 1;
 const FLICKER_SECONDS = 0.35;
@@ -37,22 +38,20 @@ function latestPart(frames, { track, first, last }) {
   return { track, first, last };
 }
 
-function latestStretch(frames, state, track) {
+function latestStretch(frames, state, track, seconds = MEANT_SECONDS) {
   const stampOf = (index) => frames.at(index).stamp;
   return stretches(frames, state)
     .filter((run) => track === null || run.track === track)
     .filter(({ first, last }) => stampOf(last) - stampOf(first) >= WINDOW_SECONDS)
-    .findLast(({ last }) => stampOf(-1) - stampOf(last) < MEANT_SECONDS);
+    .findLast(({ last }) => stampOf(-1) - stampOf(last) < seconds);
 }
 
-/** The latest unknown action of a track, or with null of anyone; null if there is none. */
-export function unknownStretch(frames, track) {
-  const run = latestStretch(frames, "unknown", track);
-  return run ? latestPart(frames, trimmed(frames, run)) : null;
-}
+/** Whether a track, or with null anyone, has only just done something unknown. */
+export const isNameWanted = (frames, track) => Boolean(latestStretch(frames, "unknown", track, OFFER_SECONDS));
 
-/** The unknown action, or else the latest recognised one, or else simply the last seconds. */
+/** The latest unknown action, or else the latest recognised one, or else simply the last seconds. */
 export function meantStretch(frames, track) {
+  const unknown = latestStretch(frames, "unknown", track);
   const all = { track, first: 0, last: frames.length - 1 };
-  return unknownStretch(frames, track) ?? latestPart(frames, latestStretch(frames, "recognized", track) ?? all);
+  return latestPart(frames, unknown ? trimmed(frames, unknown) : (latestStretch(frames, "recognized", track) ?? all));
 }

@@ -145,5 +145,10 @@ on("frame", ({ source }) => {
   if (!lesson || lesson.sent || lesson.source === source) return;
   end("Nothing was taught: another clip began during the count. Use “That was a…” for what you saw", "bad");
 });
+// Nobody can step into a drawn room.
+on("greeting", ({ synthetic }) => {
+  byId("countdown").classList.toggle("primary", !synthetic);
+  byId("that-was").classList.toggle("primary", synthetic);
+});
 on("health", heedObstacle);
 on("offline", heedObstacle);

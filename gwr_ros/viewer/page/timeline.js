@@ -61,8 +61,9 @@ function ticks(share) {
   const least = ((view.until - view.since) * TICK_PIXELS) / Math.max(strip.clientWidth, 300);
   const step = TICK_STEPS.find((one) => one >= least) ?? TICK_STEPS.at(-1);
   const midnight = seconds(dateOf(new Date(1000 * view.since)), "00:00");
+  const last = view.until - least * 0.7; // a later one would be cut off
   const marks = [];
-  for (let time = midnight + step * Math.ceil((view.since - midnight) / step); time < view.until; time += step) {
+  for (let time = midnight + step * Math.ceil((view.since - midnight) / step); time < last; time += step) {
     const text = new Date(1000 * time).toLocaleTimeString([], { timeStyle: step < 60 ? "medium" : "short" });
     marks.push(make("span", "", text));
     marks.at(-1).style.left = `${100 * share(time)}%`;

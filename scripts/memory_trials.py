@@ -66,7 +66,7 @@ def recalled_frames(memory: EpisodicMemory, cues: Iterable[Pixels]) -> list[int]
 
 def places(scenes: Path) -> None:
     ref, query, loop = (images_of(scenes / name) for name in ("corridor/ref", "corridor/query", "rtabmap_loop"))
-    truth = cv2.imread(str(scenes / "rtabmap_loop_GT.bmp"), cv2.IMREAD_GRAYSCALE) > 0
+    truth = np.asarray(cv2.imread(str(scenes / "rtabmap_loop_GT.bmp"), cv2.IMREAD_GRAYSCALE), bool)
     half = len(loop) // 2
     for preset in ("default", "paper"):
         memory = remember(ref, preset)
@@ -78,9 +78,7 @@ def places(scenes: Path) -> None:
         found = recalled_frames(remember(loop[:half], preset), loop[half:])
         right = sum(truth[half + index, frame] for index, frame in enumerate(found))
         print(f"{preset}: rtabmap_loop, second round against first: {right} of {len(found)}")
-        print(
-            f"{preset}: corridor: {memory.summary().episodes} episode(s), {memory.summary().moments} key frames"
-        )
+        print(f"{preset}: corridor: {memory.summary().episodes} episode(s), {memory.summary().moments} key frames")
         for name, cues in (("the same corridor", query), ("another building's corridors", loop)):
             fitting = np.mean([memory.recall(cue)[0].score >= FITS for cue in cues])
             print(f"{preset}: cues of {name} that score {FITS} or more: {fitting:.0%}")

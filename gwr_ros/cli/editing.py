@@ -17,19 +17,33 @@ if TYPE_CHECKING:
 
 
 @contextmanager
-def editing(model: Path, service: str = "edit_lessons", features: bool | None = None) -> Iterator["Recognizer"]:
-    """The change is saved before the networks are derived, so that stopping the command then loses nothing."""
+def editing(
+    model: Path, service: str = "edit_lessons", features: bool | None = None, corrects: bool = False
+) -> Iterator["Recognizer"]:
+    """The change is saved before the networks are derived, so that stopping the command then loses nothing.
+
+    If it `corrects` lessons, the actions that the memory has of them follow.
+    """
     from gwr_ros.compiling import announcing_compiles
+    from gwr_ros.memory.corrections import after_edit
+    from gwr_ros.memory.episodic_memory import EpisodicMemory
     from gwr_ros.storage.files import BusyError
-    from gwr_ros.storage.model import StoredRecognizer
+    from gwr_ros.storage.model import StoredRecognizer, memory_folder
 
     try:
         stored = StoredRecognizer(model, features=features, deferred=True)
     except BusyError:
         raise ModelError(f"{model} already has a writer; if that is a node, call its `{service}` service") from None
     with stored, announcing_compiles(partial(click.echo, err=True)):
+        before = stored.recognizer.lessons()
         yield stored.recognizer
         stored.save()
+        if corrects and memory_folder(model).exists():
+            try:
+                with EpisodicMemory(memory_folder(model)) as memory:
+                    memory.correct(after_edit(before, stored.recognizer.lessons()))
+            except ModelError as error:
+                click.echo(printable(f"The memory's actions keep their old names: {error}"), err=True)
         stored.recognizer.settle()
 
 

@@ -85,7 +85,7 @@ def _erase(model: Path, selection: "Selection") -> "Erasure":
         if recognizer_folder(model).exists():
             stored = stack.enter_context(StoredRecognizer(model, features=None, deferred=True))
             catch_up(stored)
-        erasure = erase(model, stored, memory, _unambiguous(selection, stored and stored.recognizer, memory))
+        erasure = erase(model, stored, memory, _unambiguous(selection, stored.recognizer if stored else None, memory))
         if stored:
             stored.recognizer.settle()
         with suppress(UnwritableError):  # the answer names it

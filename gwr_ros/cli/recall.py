@@ -2,7 +2,7 @@
 
 import json
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -150,7 +150,9 @@ def _replay(replay: Replay, of_action: bool, as_json: bool, sheet: Path | None, 
 
 
 def _write(pictures: "list[Image]", path: Path, overwrite: bool) -> None:
-    motion = {"save_all": True, "append_images": pictures[1:], "duration": 200, "loop": 0} if pictures[1:] else {}
+    motion: dict[str, Any] = (
+        {"save_all": True, "append_images": pictures[1:], "duration": 200, "loop": 0} if pictures[1:] else {}
+    )
     with staged(path, overwrite) as target:
         # It shows people, as the memory does.
         target.touch(mode=0o600)

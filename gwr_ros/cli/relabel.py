@@ -17,6 +17,6 @@ def command(new: str, lesson: str | None, label: str | None, model: Path) -> Non
     """Move a lesson, or all of a label, to the name NEW, which may exist."""
     if (lesson is None) == (label is None):
         raise click.UsageError("give either --lesson or --label")
-    with editing(model) as recognizer:
+    with editing(model, corrects=True) as recognizer:
         moved = recognizer.relabel(new, lesson, label)
     report("Moved", moved)

@@ -20,6 +20,6 @@ def command(ids: Sequence[str], last: bool, model: Path) -> None:
     """
     if bool(ids) == last:
         raise click.UsageError("give either the lessons' ids or --last")
-    with editing(model) as recognizer:
+    with editing(model, corrects=True) as recognizer:
         removed = recognizer.unteach(*ids, last=last)
     report("Removed", removed)

@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 from numbers import Integral
@@ -17,6 +17,7 @@ from gwr_ros.frames import Doing, Frame, make_frame
 from gwr_ros.labels import clean_label
 from gwr_ros.memory import budget, describing, film, footage, forgetting, recall
 from gwr_ros.memory.catalogue import Catalogue
+from gwr_ros.memory.corrections import Correction
 from gwr_ros.memory.episodes import Episode, Forgotten, Moment, Occurrences, Overview, Replay, Summary
 from gwr_ros.memory.selection import Scope, Selection, check_time
 from gwr_ros.memory.settings import MemorySettings
@@ -219,10 +220,16 @@ class EpisodicMemory:
             draft = catalogue.draft()
         return forgetting.forget(draft, selection, read=lambda _: {}, on_divide=lambda *_: None)
 
-    def extent(self, episode_id: int) -> tuple[Selection, float | None]:
-        """An episode's source and stamps, and the time of day of its end."""
+    def correct(self, corrections: Iterable[Correction]) -> None:
+        """Rename or remove the actions of lessons that were edited, and save that."""
+        self._workspace.require_writer()
+        self._workspace.correct(list(corrections))
+        self.save()
+
+    def extent(self, episode_id: int) -> Selection:
         episode = self.replay(episode_id, max_moments=1).episode
-        return Selection(None, episode.start, episode.end, episode.source), episode.end_time_of_day
+        seen = (episode.start_time_of_day, episode.end_time_of_day)
+        return Selection.of_episode(episode.source, episode.start, episode.end, seen)
 
     def sources(self) -> set[str]:
         with self._workspace.current() as catalogue:

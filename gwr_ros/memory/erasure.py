@@ -1,7 +1,7 @@
 """Forgetting across a whole model: all of it goes, now or as soon as it can, or else none."""
 
 from collections.abc import Callable, Collection
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Protocol
 
@@ -11,7 +11,6 @@ from gwr_ros.errors import InputError, ModelError
 from gwr_ros.labels import label_key
 from gwr_ros.memory.clocks import Clocks
 from gwr_ros.memory.episodes import Forgotten
-from gwr_ros.memory.recorder import LATE
 from gwr_ros.memory.reminders import Reminder, reminders
 from gwr_ros.memory.selection import Selection
 from gwr_ros.recognition.recognizer import ActionRecognizer
@@ -24,8 +23,7 @@ class Forgetful(Protocol):
 
     def erase(self, selection: Selection, dry_run: bool = False) -> Forgotten: ...
 
-    def extent(self, episode_id: int) -> tuple[Selection, float | None]:
-        """An episode's source and stamps, and the time of day of its end."""
+    def extent(self, episode_id: int) -> Selection: ...
 
 
 @dataclass
@@ -97,7 +95,7 @@ def catch_up(stored: StoredRecognizer) -> None:
         recognizer = stored.recognizer
         if selection := note.selection(lesson.label for lesson in recognizer.lessons()):
             lessons = recognizer.lessons(selection.label)
-            older = [lesson.id for lesson in lessons if lesson.learnt_at <= note.asked_at]
+            older = [lesson.id for lesson in lessons if lesson.learnt_at <= note.learnt_until]
             if not selection.is_whole_label or len(older) == len(lessons):
                 _forget(recognizer, Erasure(selection, dry_run=False), selection)
             elif older:
@@ -113,7 +111,7 @@ def _plan(recognizer: "Recognizer | None", memory: Forgetful | None, selection: 
     try:
         erasure.memory = memory.erase(selection, dry_run=True) if memory else Forgotten()
         if memory and erasure.memory and selection.episode_id is not None:
-            seen = _within(selection, *memory.extent(selection.episode_id))
+            seen = selection.within(memory.extent(selection.episode_id))
     except ModelError as error:
         if selection.episode_id is not None:
             raise ModelError(f"nothing was forgotten: {error}") from None
@@ -124,18 +122,6 @@ def _plan(recognizer: "Recognizer | None", memory: Forgetful | None, selection: 
         unknown = f"the recognizer does not know {selection.label!r}, and " if selection.is_whole_label else ""
         raise InputError(f"{unknown}nothing in the model fits, so nothing was forgotten")
     return erasure, seen
-
-
-def _within(selection: Selection, episode: Selection, ended: float | None) -> Selection:
-    """The stamps of an episode, or of the part of it that was asked for; nothing that was learnt much later."""
-    source, learnt_by = episode.source, None
-    if ended is not None and ended != episode.until:
-        learnt_by = ended + LATE
-    if selection.has_range and (selection.time_of_day or not episode.shares_clock(selection)):
-        return replace(selection, source=source, episode_id=None, learnt_by=learnt_by)
-    since = max(time for time in (selection.since, episode.since) if time is not None)
-    until = min(time for time in (selection.until, episode.until) if time is not None)
-    return Selection(selection.label, since, until, source, learnt_by=learnt_by)
 
 
 def _forget(recognizer: Recognizer, erasure: Erasure, seen: Selection) -> tuple[list[Lesson], list[Lesson]]:

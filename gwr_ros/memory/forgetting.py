@@ -37,7 +37,7 @@ def forget(
         emptied = [
             episodes["id"].item(row)
             for row in touched
-            if not _cut(catalogue, row, befores[row], afters[row], on_divide)
+            if not _cut(catalogue, row, befores.item(row), afters.item(row), on_divide)
         ]
     else:
         emptied = np.setdiff1d(spans.owners, np.concatenate((moments["episode"], actions["episode"]))).tolist()

@@ -143,7 +143,7 @@ class Recorder:
 
     def _follow_visits(self, frame: Frame, grey: Floats, doings: Sequence[Doing]) -> None:
         visits = self._visits = self._visits or Visits(frame.stamp)
-        turn = visits.push(frame, grey, [doing.box for doing in doings])
+        turn = visits.push(frame, grey, doings)
         if turn is not None and self.key_frames.is_camera_still():
             self._divide(turn)
         episodes, row = self._catalogue.episodes, self._open_row()

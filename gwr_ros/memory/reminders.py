@@ -31,21 +31,24 @@ class Reminder:
     source: str | None
     episode_id: int | None
     time_of_day: bool
-    asked_at: float = field(default_factory=time.time)
+    learnt_since: float
+    learnt_until: float
+    """At the latest, the time of the request."""
     id: str = field(default_factory=lambda: uuid.uuid4().hex)
 
     @classmethod
-    def of(cls, store: Store, selection: Selection) -> "Reminder":
-        digest = "" if selection.label is None else _digest(selection.label)
-        rest = (selection.since, selection.until, selection.source, selection.episode_id, selection.time_of_day)
-        return cls(store, digest, *rest)
+    def of(cls, store: Store, what: Selection) -> "Reminder":
+        digest = "" if what.label is None else _digest(what.label)
+        learnt = (what.learnt[0], min(what.learnt[1], time.time()))
+        return cls(store, digest, what.since, what.until, what.source, what.episode_id, what.time_of_day, *learnt)
 
     def selection(self, labels: Iterable[str]) -> Selection | None:
         """What it asks of a store that has these labels; None if it is about another."""
         label = next((label for label in labels if _digest(label) == self.label_digest), None)
         if self.label_digest and label is None:
             return None
-        return Selection(label, self.since, self.until, self.source, self.episode_id, self.time_of_day, self.asked_at)
+        learnt = (self.learnt_since, self.learnt_until)
+        return Selection(label, self.since, self.until, self.source, self.episode_id, self.time_of_day, learnt)
 
     def write(self, model: Path) -> None:
         path = self._path(model)
@@ -78,7 +81,7 @@ def reminders(model: Path, store: Store) -> list[Reminder]:
         # One that was cut short belongs to a request that never began.
         with suppress(OSError, ValueError, TypeError):
             found.append(Reminder(**json.loads(path.read_text())))
-    return sorted(found, key=lambda reminder: reminder.asked_at)
+    return sorted(found, key=lambda reminder: reminder.learnt_until)
 
 
 def _digest(label: str) -> str:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Collection
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from numbers import Real
 
 import numpy as np
@@ -14,6 +14,9 @@ from gwr_ros.memory.catalogue import Catalogue
 from gwr_ros.memory.clocks import Clocks
 from gwr_ros.memory.spans import Spans
 from gwr_ros.memory.times import CALENDAR, format_time
+
+_CLOCK_SLACK = 10.0
+"""Seconds by which the two stores may differ on when they learnt a frame."""
 
 
 @dataclass(frozen=True)
@@ -27,8 +30,8 @@ class Selection:
     episode_id: int | None = None
     time_of_day: bool = field(default=False, compare=False)
     """Whether `since` and `until` are times of day even where they could be a camera's stamps."""
-    learnt_by: float | None = field(default=None, compare=False)
-    """What was learnt after this time of day is no part of it."""
+    learnt: tuple[float, float] = field(default=(-math.inf, math.inf), compare=False)
+    """What was learnt before or after these times of day is no part of it."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "label", clean_label(self.label))
@@ -50,14 +53,29 @@ class Selection:
         if self == Selection():
             raise InputError("say what to forget: a label, an episode, a source or a time range")
 
-    def shares_clock(self, other: "Selection") -> bool:
-        """Whether the times of both are all dates, or all seconds."""
-        times = (self.since, self.until, other.since, other.until)
-        return len({time > CALENDAR for time in times if time is not None}) <= 1
+    @classmethod
+    def of_episode(cls, source: str, start: float, end: float, seen: tuple[float | None, float | None]) -> "Selection":
+        """An episode's frames without its id. Seconds come again after each boot, so they need the time of day too."""
+        if start > CALENDAR or seen[0] is None or seen[1] is None:
+            return cls(None, start, end, source)
+        return cls(None, start, end, source, learnt=(seen[0] - _CLOCK_SLACK, seen[1] + _CLOCK_SLACK))
+
+    def within(self, episode: "Selection") -> "Selection":
+        """This one, with an episode's frames in place of its id."""
+        firsts, lasts = (
+            [time for time in pair if time is not None]
+            for pair in ((self.since, episode.since), (self.until, episode.until))
+        )
+        if self.has_range and (self.time_of_day or len({time > CALENDAR for time in firsts + lasts}) > 1):
+            return replace(self, source=episode.source, episode_id=None, learnt=episode.learnt)
+        return replace(episode, label=self.label, since=max(firsts), until=min(lasts))
 
     def bounds(self, clocks: Clocks) -> tuple[Array, Array]:
         lows, highs = clocks.bounds(self.since, self.until, self.time_of_day)
-        return lows, highs if self.learnt_by is None else np.minimum(highs, clocks.last_until(self.learnt_by))
+        if self.learnt != (-math.inf, math.inf):
+            lows = np.maximum(lows, clocks.first_since(self.learnt[0]))
+            highs = np.minimum(highs, clocks.last_until(self.learnt[1]))
+        return lows, highs
 
 
 class Scope:

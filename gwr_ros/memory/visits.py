@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from gwr_ros.arrays import Floats
-from gwr_ros.frames import Frame
+from gwr_ros.frames import Doing, Frame
 
 _ARRIVAL = 1.0
 """Seconds in view that make a visit; anything briefer is a flicker of the tracker."""
@@ -30,10 +30,10 @@ class Visits:
         self._empty_since = self._last_seen = self._last_suspected = stamp
         self._arriving: float | None = None
 
-    def push(self, frame: Frame, grey: Floats, boxes: Sequence[Box]) -> float | None:
+    def push(self, frame: Frame, grey: Floats, doings: Sequence[Doing]) -> float | None:
         """The stamp at which a visit began or ended, once that is certain. `grey` is a small copy of the frame."""
         stamp = frame.stamp
-        if seen := [box for box in boxes if self._holds_somebody(box, frame, grey)]:
+        if seen := [one.box for one in doings if one.action or self._holds_somebody(one.box, frame, grey)]:
             self._boxes, self._last_seen, self._last_suspected = seen, stamp, stamp
             return self._stay(stamp, len(seen))
         if self.people:

@@ -10,7 +10,7 @@ from typing import Any
 from zipfile import BadZipFile
 
 from gwr_ros.errors import ModelError
-from gwr_ros.memory import budget, forgetting, rows
+from gwr_ros.memory import budget, corrections, forgetting, rows
 from gwr_ros.memory.catalogue import Catalogue
 from gwr_ros.memory.episodes import Forgotten
 from gwr_ros.memory.id_guard import IdGuard
@@ -21,6 +21,7 @@ from gwr_ros.memory.settings import MemorySettings
 from gwr_ros.memory.views import PRESETS
 from gwr_ros.storage.database import Save
 from gwr_ros.storage.files import UnwritableError
+from gwr_ros.storage.model import memory_folder
 from gwr_ros.storage.table_store import TableStore
 
 _MAX_BACKLOG = 50
@@ -30,6 +31,10 @@ _QUIET_SECONDS = 600.0
 
 class Workspace:
     """`submit` neither touches the disk nor waits for a recall or a save on another thread."""
+
+    settings: MemorySettings
+    recorder: Recorder
+    _catalogue: Catalogue
 
     def __init__(
         self, folder: Path | None, settings: MemorySettings | None, read_only: bool, must_write: bool, **overrides: Any
@@ -43,6 +48,7 @@ class Workspace:
         self._working = Lock()
         self._backlog: deque[Callable[[], None]] = deque()
         self._saved_seconds = 0.0
+        self._additions: list[int] = []
         if folder is not None:
             try:
                 self.store = TableStore(folder, rows.LAYOUT, read_only)
@@ -54,7 +60,7 @@ class Workspace:
             self._open(self.store.load() if self.store else None, settings, overrides)
             self._ids = IdGuard(self._catalogue, self.store.folder) if self.store and not read_only else None
             if self.store:
-                self._catch_up_at_start(self.store.folder.parent, must_write)
+                self._catch_up_at_start(self.store.folder, must_write)
         except BaseException:
             if self.store:
                 self.store.close()
@@ -114,6 +120,16 @@ class Workspace:
                 recorder.drop_impressions()
                 self._unsaved = self._erasing = True
         return forgotten
+
+    def correct(self, changes: list[corrections.Correction]) -> None:
+        if changes:
+            with self.disk, self.current() as catalogue:
+                self.recorder.filming.close()
+                for change in changes:
+                    corrections.apply(catalogue, change)
+                catalogue.drop_orphans()
+                catalogue.erasures += 1
+                self._unsaved = self._erasing = True
 
     def save(self, routine: bool = False, both: bool = False, closing: bool = False) -> None:
         if self._read_only or self._closed:
@@ -189,9 +205,10 @@ class Workspace:
         if budget.expire_pictures(self._catalogue, settings.picture_days, time.time()):
             self._unsaved = self._erasing = True
 
-    def _catch_up_at_start(self, model: Path, must_write: bool) -> None:
+    def _catch_up_at_start(self, folder: Path, must_write: bool) -> None:
         """Forget what was asked for meanwhile. That, a switch, a migration or a leap of the ids is saved at once."""
-        notes = reminders(model, "memory")
+        model = folder.parent
+        notes = reminders(model, "memory") if folder == memory_folder(model) else []
         for note in notes:
             if selection := note.selection(self._catalogue.spellings.values()):
                 self.remove(selection)
@@ -208,7 +225,9 @@ class Workspace:
         for _ in range(len(self._backlog)):
             self._unsaved = self._has_observed = True
             self._backlog.popleft()()
-            budget.make_room(self._catalogue, self.settings)
+            if self._additions != (additions := [table.last_id for table in self._catalogue.tables.values()]):
+                self._additions = additions
+                budget.make_room(self._catalogue, self.settings)
 
     def _is_quiet(self) -> bool:
         """Whether nothing is unsaved but that the open episode has grown a little."""

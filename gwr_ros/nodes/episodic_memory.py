@@ -1,5 +1,6 @@
 """The node that remembers the recognizer's frames as episodes, and answers questions about them."""
 
+import math
 import time
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, suppress
@@ -23,6 +24,7 @@ from gwr_ros.nodes.handover import find_handover
 from gwr_ros.nodes.managed import ManagedNode
 from gwr_ros.nodes.memory_link import NOTHING_FITS
 from gwr_ros.nodes.memory_messages import (
+    correction_of,
     episode_message,
     frame_messages,
     occurrence_message,
@@ -62,6 +64,7 @@ class EpisodicMemoryNode(ManagedNode):
         self._serve(srv.ReplayAction, "replay_action", self._replay_action)
         self._serve(Trigger, "memory/save", self._save)
         self._serve(srv.Forget, "memory/forget", self._forget)
+        self._serve(srv.CorrectActions, "memory/correct", self._correct)
 
     def open_store(self, model: Path) -> None:
         self._memory = EpisodicMemory(memory_folder(model), must_write=False, **self.parameters.given(MemorySettings))
@@ -212,6 +215,10 @@ class EpisodicMemoryNode(ManagedNode):
         self._memory.save()
         return f"saved the episodic memory in {self._folder.parent}"
 
+    def _correct(self, request: Any, response: Any) -> str:
+        self._memory.correct(map(correction_of, request.corrections))
+        return "the actions follow their lessons"
+
     def _forget(self, request: Any, response: Any) -> str:
         selection = self._selection_to_forget(request)
         if selection and selection.is_whole_label and not request.dry_run and not request.age:
@@ -234,9 +241,9 @@ class EpisodicMemoryNode(ManagedNode):
         cues = selection_of(request)
         if not (request.age or request.label_digest):
             return cues
-        rest = (cues.since, cues.until, cues.source, cues.episode_id, cues.time_of_day, time.time() - request.age)
-        digest = request.label_digest or Reminder.of("memory", cues).label_digest
-        return Reminder("memory", digest, *rest).selection(self._memory.summary().labels)
+        note = Reminder.of("memory", replace(cues, learnt=(-math.inf, time.time() - request.age)))
+        note = replace(note, label_digest=request.label_digest or note.label_digest)
+        return note.selection(self._memory.summary().labels)
 
 
 def _found(count: int, total: int) -> str:

@@ -62,6 +62,7 @@ def _list_lessons(model: RunningModel, request: Any, response: Any) -> str:
 
 def _edit_lessons(model: RunningModel, request: Any, response: Any) -> str:
     recognizer, names = model.recognizer, srv.EditLessons.Request
+    before = recognizer.lessons()
     match request.operation:
         case names.UNTEACH:
             lessons = recognizer.unteach(*_chosen(recognizer, request))
@@ -80,7 +81,8 @@ def _edit_lessons(model: RunningModel, request: Any, response: Any) -> str:
         case other:
             raise InputError(f"the operation is unteach, relabel, merge or rebuild, not {other!r:.60}")
     response.lessons = [lesson.id for lesson in lessons]
-    return model.commit(done)
+    corrects = request.operation in (names.UNTEACH, names.RELABEL)
+    return model.commit_correction(done, before) if corrects else model.commit(done)
 
 
 def _chosen(recognizer: Recognizer, request: Any) -> list[str]:

@@ -10,10 +10,11 @@ from std_srvs.srv import Trigger
 
 from gwr_ros import msg, srv
 from gwr_ros.errors import ModelError
+from gwr_ros.memory.corrections import Correction
 from gwr_ros.memory.episodes import Forgotten
 from gwr_ros.memory.reminders import Reminder
 from gwr_ros.memory.selection import Selection
-from gwr_ros.nodes.memory_messages import forgotten_of
+from gwr_ros.nodes.memory_messages import correction_message, forgotten_of
 from gwr_ros.nodes.messages import optional_seconds, time_message
 from gwr_ros.sources.stamps import to_seconds
 
@@ -30,6 +31,7 @@ class MemoryLink:
         group = ReentrantCallbackGroup()
         self._save = node.create_client(Trigger, "memory/save", callback_group=group)
         self._forget = node.create_client(srv.Forget, "memory/forget", callback_group=group)
+        self._correct = node.create_client(srv.CorrectActions, "memory/correct", callback_group=group)
         self._replay = node.create_client(srv.ReplayEpisode, "replay_episode", callback_group=group)
         self._spans = node.create_publisher(msg.Occurrence, "memory/taught_span", _SPAN_QUEUE)
         self.patience = ANSWER_SECONDS
@@ -38,7 +40,7 @@ class MemoryLink:
 
     @property
     def present(self) -> bool:
-        ready = all(client.service_is_ready() for client in (self._save, self._forget, self._replay))
+        ready = all(client.service_is_ready() for client in (self._save, self._forget, self._correct, self._replay))
         self.seen |= ready
         return ready
 
@@ -52,13 +54,16 @@ class MemoryLink:
     def erase(self, selection: Selection, dry_run: bool = False) -> Forgotten:
         return self._erase(selection, label=selection.label or "", dry_run=dry_run)
 
-    def remind(self, note: Reminder) -> Forgotten:
-        return self._erase(note, label_digest=note.label_digest, age=max(time.time() - note.asked_at, 1e-3))
+    def correct(self, corrections: list[Correction]) -> None:
+        self._call(self._correct, srv.CorrectActions.Request(corrections=list(map(correction_message, corrections))))
 
-    def extent(self, episode_id: int) -> tuple[Selection, float | None]:
+    def remind(self, note: Reminder) -> Forgotten:
+        return self._erase(note, label_digest=note.label_digest, age=max(time.time() - note.learnt_until, 1e-3))
+
+    def extent(self, episode_id: int) -> Selection:
         episode = self._call(self._replay, srv.ReplayEpisode.Request(id=episode_id)).episode
-        stamps = Selection(None, to_seconds(episode.start), to_seconds(episode.end), episode.source)
-        return stamps, optional_seconds(episode.end_time_of_day)
+        seen = (optional_seconds(episode.start_time_of_day), optional_seconds(episode.end_time_of_day))
+        return Selection.of_episode(episode.source, to_seconds(episode.start), to_seconds(episode.end), seen)
 
     def _erase(self, what: Selection | Reminder, **fields: Any) -> Forgotten:
         request = srv.Forget.Request(

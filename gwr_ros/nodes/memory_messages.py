@@ -1,14 +1,20 @@
 """Between the memory's values and ROS messages."""
 
 from collections.abc import Iterable
+from dataclasses import asdict
 from typing import Any
 
 from std_msgs.msg import Header
 
 from gwr_ros import msg
+from gwr_ros.labels import clean_label, require_label
+from gwr_ros.memory.corrections import Correction
 from gwr_ros.memory.episodes import Action, Episode, Forgotten, Moment
 from gwr_ros.memory.selection import Selection
 from gwr_ros.nodes.messages import jpeg_message, optional_seconds, span_message, time_message
+from gwr_ros.sources.stamps import to_seconds
+
+_CORRECTION_TIMES = ("start", "end", "learnt_at")
 
 
 def selection_of(request: Any) -> Selection:
@@ -60,6 +66,17 @@ def report_forgotten(forgotten: Forgotten, response: Any) -> None:
 def forgotten_of(response: Any) -> Forgotten:
     counts = (response.episodes, response.key_frames, response.actions, response.seconds)
     return Forgotten(*counts, tuple(response.sources), tuple(response.labels))
+
+
+def correction_message(correction: Correction) -> msg.Correction:
+    times = {name: time_message(getattr(correction, name)) for name in _CORRECTION_TIMES}
+    return msg.Correction(**{**asdict(correction), **times, "new_label": correction.new_label or ""})
+
+
+def correction_of(message: Any) -> Correction:
+    labels = (require_label(message.label, "a correction"), clean_label(message.new_label))
+    times = (to_seconds(getattr(message, name)) for name in _CORRECTION_TIMES)
+    return Correction(*labels, message.whole_label, message.source, message.track, *times)
 
 
 def _times(span: Action | Episode) -> dict[str, Any]:

@@ -1,15 +1,15 @@
 """The recognizer's `save` and `forget`, which reach both stores of a model."""
 
-from collections.abc import Callable
-from contextlib import ExitStack, suppress
-from pathlib import Path
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from typing import Any
 
 from std_srvs.srv import Trigger
 
 from gwr_ros.errors import ModelError
+from gwr_ros.memory.corrections import Correction
 from gwr_ros.memory.episodic_memory import EpisodicMemory
-from gwr_ros.memory.erasure import Erasure, Forgetful, catch_up, erase, preview
+from gwr_ros.memory.erasure import Erasure, catch_up, erase, preview
 from gwr_ros.memory.reminders import reminders
 from gwr_ros.memory.selection import Selection
 from gwr_ros.nodes.managed import ManagedNode
@@ -42,6 +42,12 @@ class MemoryServices:
         waiting = f"; {len(for_memory)} request(s) to forget wait for it" if for_memory else ""
         return [(WARN, f"the episodic memory is gone; recognition goes on{waiting}")]
 
+    def correct(self, corrections: list[Correction]) -> None:
+        """For a worker thread."""
+        with self._memory() as memory:
+            if corrections and (memory is not self._link or self._link.seen):
+                memory.correct(corrections)
+
     def drain(self) -> None:
         """The executor's thread waits here, and so can bring no answer from the memory."""
         patience, self._link.patience = self._link.patience, 0.0
@@ -67,26 +73,26 @@ class MemoryServices:
         return "; ".join(erasure.sentences())
 
     def _erase(self, model: RunningModel, selection: Selection, dry_run: bool) -> Erasure:
-        folder = model.stored.folder.parent
-        opened = ExitStack()
-        memory = self._reach_memory(opened, folder, dry_run)
-        try:
-            return (
-                preview(model.recognizer, memory, selection)
-                if dry_run
-                else erase(folder, model.stored, memory, selection)
-            )
-        finally:
-            model.wake()
-            with suppress(ModelError):  # the answer names it
-                opened.close()
+        with self._memory(read_only=dry_run) as memory:
+            if dry_run:
+                return preview(model.recognizer, memory, selection)
+            erasure = erase(model.stored.folder.parent, model.stored, memory, selection)
+        model.wake()
+        return erasure
 
-    def _reach_memory(self, stack: ExitStack, model: Path, read_only: bool) -> Forgetful:
+    @contextmanager
+    def _memory(self, read_only: bool = False) -> Iterator[MemoryLink | EpisodicMemory]:
         """The memory's node or, while that is down, its folder if it is on this machine and free."""
-        if not self._link.present and memory_folder(model).exists():
+        folder, opened = memory_folder(self._model().stored.folder.parent), None
+        if not self._link.present and folder.exists():
             with suppress(ModelError):
-                return stack.enter_context(EpisodicMemory(memory_folder(model), read_only=read_only))
-        return self._link
+                opened = EpisodicMemory(folder, read_only=read_only)
+        try:
+            yield opened or self._link
+        finally:
+            if opened:
+                with suppress(ModelError):  # a save that fails has been named already
+                    opened.close()
 
     def _catch_up(self, model: RunningModel) -> None:
         folder = model.stored.folder.parent

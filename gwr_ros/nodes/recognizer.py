@@ -31,6 +31,7 @@ class RecognizerNode(ManagedNode):
 
     def open_store(self, model: Path) -> None:
         self.learner.open(warm_up, self._memory)
+        self.learner.model().correct_memory = self._memory_services.correct
 
     def close_store(self) -> None:
         self._memory_services.drain()

@@ -2,16 +2,19 @@
 
 import threading
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
 from gwr_ros.errors import ModelError
+from gwr_ros.memory.corrections import Correction, after_edit
 from gwr_ros.nodes.managed import ManagedNode
 from gwr_ros.nodes.problems import ERROR, WARN, Problem
 from gwr_ros.pipeline import Memory, Pipeline
 from gwr_ros.storage.files import sync_folder
 from gwr_ros.storage.model import StoredRecognizer
 from gwr_ros.teaching.learner import FROZEN
+from gwr_ros.teaching.lesson import Lesson
 
 LEARNING_OFF = "learning-off"
 """An empty file, since that can be made even on a full disk."""
@@ -28,6 +31,7 @@ class RunningModel:
         self._node, self.stored, self.recognizer = node, stored, stored.recognizer
         self.pipeline = Pipeline(self.recognizer, memory)
         self.last_lesson = ""
+        self.correct_memory: Callable[[list[Correction]], None] = lambda _: None
         self._opened = time.time_ns() // 1000
         self._upkeep = node.worker.submit(lambda: None)
         self._has_work, self._closing = threading.Event(), False
@@ -65,6 +69,15 @@ class RunningModel:
         """Call it after whatever may have left slow work to do."""
         if self.recognizer.consolidation_due:
             self._has_work.set()
+
+    def commit_correction(self, done: str, before: list[Lesson]) -> str:
+        """`commit` the removal or renaming of some of these lessons, and let the memory's actions follow."""
+        self.commit(done)
+        try:
+            self.correct_memory(after_edit(before, self.recognizer.lessons()))
+        except ModelError as error:
+            return f"{done}; the memory's actions keep their old names: {error}"
+        return done
 
     def commit(self, done: str) -> str:
         """On a worker, after a change: save it, and give it a moment to take effect. `done` says what it was."""

@@ -116,6 +116,9 @@ class TeachAction:
             model.commit(report.message)
 
     def _undo(self, model: RunningModel, request: LessonRequest) -> str:
+        before = model.recognizer.lessons()
         model.recognizer.cancel_lesson(request)
         model.log_lessons()
-        return model.commit(f"the lesson of {request.label!r} was cancelled, and nothing of it is kept")
+        return model.commit_correction(
+            f"the lesson of {request.label!r} was cancelled, and nothing of it is kept", before
+        )

@@ -15,6 +15,7 @@ from PIL import Image
 from gwr_ros.cli.main import main
 from gwr_ros.evaluation.experiment import Setup
 from gwr_ros.evaluation.experiments import episodes, recalls, spirals
+from gwr_ros.memory.corrections import after_teaching
 from gwr_ros.memory.episodic_memory import EpisodicMemory
 from gwr_ros.memory.times import format_span, parse_time
 from gwr_ros.pipeline import Pipeline
@@ -174,6 +175,22 @@ def test_lessons_lose_the_pictures_of_what_is_forgotten_and_go_on_teaching(gwr, 
     assert gwr("forget", *what).output == planned.replace("would drop", "dropped").replace("would forget", "forgot")
     assert pictured() == {"my wave": True, "my squat": False}
     assert [each["source"] for each in records(gwr("recall", "--model", "robot", "--json"))] == ["wave.avi"]
+
+
+def test_remembered_actions_follow_their_lessons(gwr, taught):
+    def remembered():
+        actions = records(gwr("recall", "--model", "robot", "--actions", "--json"))
+        return [(action["source"], action["label"]) for action in actions if action["taught"]]
+
+    with StoredRecognizer("robot") as stored, EpisodicMemory(memory_folder("robot")) as memory:
+        before = stored.recognizer.lessons()
+        clip = replace(actor_clip("wave", seconds=3, size=(320, 240)), name="wave.avi", label="hello")
+        list(Pipeline(stored.recognizer, memory).run(clip))
+        memory.correct(after_teaching(before, stored.recognizer.lessons()))
+    assert remembered() == [("wave.avi", "hello"), ("squat.avi", "my squat"), ("wave.avi", "hello")]
+    assert gwr("relabel", "My Squat", "--label", "my squat", "--model", "robot").exit_code == 0
+    assert gwr("unteach", "--last", "--model", "robot").exit_code == 0
+    assert remembered() == [("squat.avi", "My Squat"), ("wave.avi", "hello")]
 
 
 @pytest.mark.parametrize("room", [0, 2000])

@@ -12,7 +12,7 @@ from std_srvs.srv import Trigger
 from gwr_ros.memory.episodic_memory import EpisodicMemory
 from gwr_ros.nodes.messages import time_message
 from gwr_ros.sources.stamps import to_seconds
-from gwr_ros.srv import Forget, ListLessons, Recall, RecallActions, ReplayAction, Timeline
+from gwr_ros.srv import EditLessons, Forget, ListLessons, Recall, RecallActions, ReplayAction, Timeline
 
 
 def start(ros, name, model):
@@ -65,7 +65,9 @@ def test_a_label_is_forgotten_while_the_memory_is_down(ros, tmp_path, shared):
     here, there = tmp_path / "models/here", tmp_path / "models" / ("here" if shared else "there")
     recognizer, memory = start(ros, "recognizer", here), start(ros, "episodic_memory", there)
     stage = Stage(ros)
-    teach(ros, stage, "wave", "secret")
+    teach(ros, stage, "wave", "typo")
+    assert ros.call(EditLessons, "edit_lessons", operation="relabel", last=True, new_label="secret").success
+    assert taught(ros, "secret") and not taught(ros, "typo")
     assert ros.call(Trigger, "save").success
     memory.stop()
     ros.await_report(lambda report: "memory is gone" in report["message"])

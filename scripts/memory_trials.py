@@ -73,6 +73,8 @@ def places(scenes: Path) -> None:
         for name, alter in ALTERATIONS.items():
             errors = np.subtract(recalled_frames(memory, map(alter, query)), range(len(query)))
             print(f"{preset}: corridor within 5 frames, cue {name}: {np.mean(abs(errors) <= 5):.0%}")
+            if name == "as filmed":
+                print(f"{preset}: corridor within 15 frames: {np.mean(abs(errors) <= 15):.0%}")
         errors = np.subtract(recalled_frames(remember(query, preset), ref), range(len(ref)))
         print(f"{preset}: corridor with the two walks swapped: {np.mean(abs(errors) <= 5):.0%}")
         found = recalled_frames(remember(loop[:half], preset), loop[half:])

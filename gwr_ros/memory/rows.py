@@ -1,4 +1,4 @@
-"""Turns the catalogue into the rows of its store, and back. docs/memory.md describes the format."""
+"""Turns the catalogue into the rows of its store, and back. docs/storage.md describes the format."""
 
 import io
 from dataclasses import asdict

@@ -128,7 +128,6 @@ class Workspace:
                 for change in changes:
                     corrections.apply(catalogue, change)
                 catalogue.drop_orphans()
-                catalogue.erasures += 1
                 self._unsaved = self._erasing = True
 
     def save(self, routine: bool = False, both: bool = False, closing: bool = False) -> None:

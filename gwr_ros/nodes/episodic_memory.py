@@ -2,6 +2,7 @@
 
 import math
 import time
+from collections import deque
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import replace
@@ -13,7 +14,7 @@ from std_srvs.srv import Trigger
 from gwr_ros import msg, srv
 from gwr_ros.compiling import announcing_compiles
 from gwr_ros.errors import InputError, ModelError
-from gwr_ros.frames import Doing, Frame, make_frame
+from gwr_ros.frames import FRAME_PERIOD, Doing, Frame, make_frame
 from gwr_ros.labels import label_key
 from gwr_ros.memory.episodic_memory import EpisodicMemory, warm_up
 from gwr_ros.memory.recall import FITS
@@ -42,6 +43,7 @@ from gwr_ros.storage.model import memory_folder
 
 QUEUE = 100
 DEFAULT_EPISODES, DEFAULT_ACTIONS = 5, 20
+_OVERTAKING_SECONDS = 2.0
 _ECHO_SECONDS = 2.0
 """For so long after a label is forgotten, frames that were under way may still carry it."""
 
@@ -56,6 +58,8 @@ class EpisodicMemoryNode(ManagedNode):
         super().__init__("episodic_memory", **options)
         self._echoes: dict[str, float] = {}
         self._input = ExitStack()
+        self._spans: deque[Delivery] = deque(maxlen=QUEUE)
+        self._stamp = -math.inf
         self._frames, self._interrupted = 0, True
         self._serve(srv.Recall, "recall", self._recall)
         self._serve(srv.RecallActions, "recall_actions", self._recall_actions)
@@ -158,6 +162,13 @@ class EpisodicMemoryNode(ManagedNode):
             for one in message.actors
         ]
         self.observe(frame, message.source, doings, message.learning, delivery.arrival)
+        # A late label may have overtaken the frames that it is about.
+        while self._spans and delivery.arrival - self._spans[0].arrival > _OVERTAKING_SECONDS:
+            self._spans.popleft()
+        for span in self._spans:
+            if self._stamp < to_seconds(span.message.end) - FRAME_PERIOD / 2 <= frame.stamp:
+                self._annotate(span.message)
+        self._stamp = frame.stamp
 
     def _without_echo(self, doing: Doing) -> Doing:
         if doing.action and not doing.taught and time.monotonic() < self._echoes.get(label_key(doing.action), 0):
@@ -165,7 +176,10 @@ class EpisodicMemoryNode(ManagedNode):
         return doing
 
     def _on_span(self, delivery: Delivery) -> None:
-        span = delivery.message
+        self._spans.append(delivery)
+        self._annotate(delivery.message)
+
+    def _annotate(self, span: Any) -> None:
         self.annotate(span.label, to_seconds(span.start), to_seconds(span.end), span.track)
 
     def _recall(self, request: Any, response: Any) -> str:

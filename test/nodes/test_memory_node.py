@@ -26,7 +26,6 @@ def taught(ros, label):
 
 
 def teach(ros, stage, action, label):
-    wait_for(lambda: ros.node.count_subscribers("frames"), "the memory")
     stage.show(action, 40)
     stage.label_span(label, stage.start, stage.end)
     return wait_for(lambda: taught(ros, label), "the late label")[0]
@@ -65,6 +64,11 @@ def test_a_label_is_forgotten_while_the_memory_is_down(ros, tmp_path, shared):
     here, there = tmp_path / "models/here", tmp_path / "models" / ("here" if shared else "there")
     recognizer, memory = start(ros, "recognizer", here), start(ros, "episodic_memory", there)
     stage = Stage(ros)
+    wait_for(
+        lambda: ros.call(Recall, "recall").episodes,
+        "frames to reach the memory",
+        meanwhile=lambda: stage.show("stand", 10),
+    )
     teach(ros, stage, "wave", "typo")
     assert ros.call(EditLessons, "edit_lessons", operation="relabel", last=True, new_label="secret").success
     assert taught(ros, "secret") and not taught(ros, "typo")

@@ -1,58 +1,81 @@
-"""G1: a dictionary of what single cells look like, shared by all cells of a pathway."""
+"""G1: a sparse code of how neighbouring cells change, whatever they show while they do not."""
 
 import numpy as np
 
-from gwr_ros.arrays import Floats
+from gwr_ros.arrays import Array, Floats
 from gwr_ros.kernel import kernel
-from gwr_ros.networks.gamma_context import GammaContext
-from gwr_ros.recognition.layer import Layer
-from gwr_ros.vision.descriptors.cells import GRID
+from gwr_ros.vision.descriptors.cells import CHANNELS, GRID, MIRROR
 
-_GROWTH = 0.15
-_WINNERS = 24
-_LESSONS = 3
-"""Cells learnt a frame: those explained worst."""
-_QUIET = 0.05
+VIEWS = 2
+FIELD = 3
+"""Cells a side that one neuron sees."""
+WINNERS = 16
+USUAL_KEPT, CONTEXT_KEPT = 0.6, 0.5
+"""The share that is kept at each frame of the cells' running mean, and of the context descriptor."""
+BANDS = 2
+"""The code tells the upper half of a view from the lower."""
+
+_PLACES = np.arange(VIEWS * GRID * GRID * CHANNELS).reshape(VIEWS, GRID, GRID, CHANNELS)
+SIDES = np.stack([_PLACES, _PLACES[:, :, ::-1, MIRROR]])
+"""Where each value is in a frame's flat cells, as seen and in a mirror. One set of neurons serves both sides."""
+_ROWS, _COLUMNS = GRID - FIELD + 1, (GRID - FIELD + 2) // 2
+_FIELDS = np.array(
+    [
+        view[row : row + FIELD, column : column + FIELD].ravel()
+        for side in SIDES
+        for view in side
+        for row in range(_ROWS)
+        for column in range(_COLUMNS)
+    ],
+    np.uint16,
+)
+_LOWER = np.repeat(np.linspace(0, 1, _ROWS, dtype=np.float32), _COLUMNS)
+SAMPLE_SHAPE = (2, _FIELDS.shape[1])
+"""A field's change, and its context."""
 
 
-class CellLayer(Layer):
-    """Passes on its winners' weights rather than their numbers, so the layers above stay valid while it grows."""
+class CellContext:
+    """One track's running state in G1."""
 
-    def __init__(self, channels: int, budget: int) -> None:
-        super().__init__(channels, GRID * GRID, budget, _GROWTH)
+    def __init__(self, cells: Floats) -> None:
+        self._usual, self._context = cells.copy(), np.zeros_like(cells)
 
-    def encode(self, context: GammaContext, cells: Floats, learn: bool) -> Floats:
-        """The cells as this layer's neurons can express them."""
-        flat = np.ascontiguousarray(cells).reshape(GRID * GRID, -1)
-        samples = self._sample(context, flat, _QUIET)
-        if learn and len(self.network) < self.network.settings.max_neurons // 2:
-            self.network.learn_samples(samples)
-        rebuilt = np.zeros_like(flat)
-        if len(self.network):
-            atoms = self.network.weights[:, 0]
-            atoms = atoms / np.sqrt(np.einsum("ij,ij->i", atoms, atoms) + np.float32(1e-9))[:, None]
-            missed = _pursue(flat, flat @ atoms.T, atoms, atoms @ atoms.T.copy(), _WINNERS, rebuilt)
-            if learn:
-                self.network.learn_samples(samples[missed.argsort(kind="stable")[-_LESSONS:]])
-        return rebuilt.reshape(cells.shape)
+    def samples(self, cells: Floats) -> Floats:
+        """Move on by one frame of flat cells. Returns a sample for each field."""
+        return _samples(cells, self._usual, self._context, _FIELDS)
+
+
+def code(samples: Floats, neurons: Floats) -> Floats:
+    """By how much each neuron beat the field's first loser, summed by side, and then by view and band."""
+    activities = samples @ neurons
+    losers = np.partition(activities, -WINNERS - 1, axis=1)[:, -WINNERS - 1].copy()
+    return _pool(activities, losers, _LOWER).reshape(2, -1)
 
 
 @kernel
-def _pursue(cells: Floats, fits: Floats, atoms: Floats, overlaps: Floats, winners: int, rebuilt: Floats) -> Floats:
-    """Let each next winner explain what those before it left. Returns the square of what is left of each cell."""
-    left, bits = np.zeros(len(cells), np.float32), fits.view(np.int32)
-    for cell in range(len(cells)):
-        for _ in range(winners):
-            # Without its sign, a float orders as its bits do, and a maximum of integers vectorises.
-            most = np.int64(0)
-            for neuron in range(len(atoms)):
-                most = max(most, (np.int64(bits[cell, neuron] & 0x7FFFFFFF) << 32) | neuron)
-            best = most & 0xFFFFFFFF
-            activity = fits[cell, best]
-            for neuron in range(len(atoms)):
-                fits[cell, neuron] -= activity * overlaps[best, neuron]
-            for j in range(cells.shape[1]):
-                rebuilt[cell, j] += activity * atoms[best, j]
-        for j in range(cells.shape[1]):
-            left[cell] += (cells[cell, j] - rebuilt[cell, j]) ** 2
-    return left
+def _samples(cells: Floats, usual: Floats, context: Floats, fields: Array) -> Floats:
+    change = np.empty_like(cells)
+    for j in range(len(cells)):
+        change[j] = cells[j] - usual[j]
+        usual[j] += np.float32(1 - USUAL_KEPT) * change[j]
+    width = fields.shape[1]
+    samples = np.empty((len(fields), 2 * width), np.float32)
+    for field in range(len(fields)):
+        for j in range(width):
+            samples[field, j] = change[fields[field, j]]
+            samples[field, width + j] = context[fields[field, j]]
+    for j in range(len(cells)):
+        context[j] += np.float32(1 - CONTEXT_KEPT) * (change[j] - context[j])
+    return samples
+
+
+@kernel
+def _pool(activities: Floats, losers: Floats, lower: Floats) -> Floats:
+    pooled = np.zeros((2 * VIEWS, BANDS, activities.shape[1]), np.float32)
+    for field in range(len(activities)):
+        view, share = field // len(lower), lower[field % len(lower)]
+        for neuron in range(activities.shape[1]):
+            lead = max(activities[field, neuron] - losers[field], np.float32(0))
+            pooled[view, 0, neuron] += (np.float32(1) - share) * lead
+            pooled[view, 1, neuron] += share * lead
+    return pooled

@@ -1,40 +1,88 @@
-"""From one track's results, frame by frame, to events."""
+"""From one track's results, frame by frame, to events: one for each doing of an action."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import replace
 
+from gwr_ros.frames import FRAME_PERIOD
 from gwr_ros.recognition.results import Event, Result
 
-_ONSET_FRAMES, _LAPSE_FRAMES = 4, 6
+ANNOUNCE_AT = 6.0
+"""The sum, over frames in a row, of the log odds by which a label passes the threshold."""
+MOST_A_FRAME = 2.0
+FOLLOWING = 2.0
+"""The factor on that sum for another event within the same movement: lowering an arm is no second gesture."""
+HOLD_MARGIN = 2.5
+"""An event goes on while its label is best, and its log odds are no further than this below the threshold."""
+PAUSE_SECONDS = 0.45
+"""Stillness that ends a movement. The front end takes some 0.3 s more to notice it."""
+LAPSE_SECONDS = 0.75
+"""For how long an event outlasts its label while the person moves on."""
+ECHO_SECONDS = 2.0
+"""A label that comes back so soon, without a pause, is the same doing."""
+_LONGEST_RUN_UP = 2.0
+
+
+def _log_odds(novelty: float) -> float:
+    return math.log((1 - novelty + 1e-9) / (novelty + 1e-9))
 
 
 class EventDetector:
     def __init__(self, ids: Iterator[int]) -> None:
         self._ids = ids
-        self._run: list[Result] = []
         self._event: Event | None = None
-        self._last_seen, self._lapse = 0.0, 0
+        self._ended: Event | None = None
+        """The latest event of the present movement, if it is over."""
+        self._candidate: str | None = None
+        self._evidence = self._candidate_since = 0.0
+        self._stamp = self._onset = self._active_at = self._supported_at = -math.inf
 
-    def step(self, result: Result) -> list[Event]:
-        """The events that end or begin at this frame."""
-        events = []
-        if self._event is not None and result.label == self._event.label:
-            self._last_seen, self._lapse = result.end, 0
-        elif self._event is not None:
-            self._lapse += 1
-            events = self.finish() if self._lapse >= _LAPSE_FRAMES else []
-        goes_on = self._run and self._run[0].label == result.label
-        self._run = [*self._run[1 - _ONSET_FRAMES :], result] if goes_on else [result]
-        if self._event is None and result.label and result.track and len(self._run) >= _ONSET_FRAMES:
-            start, confidence = self._run[0].end, result.confidence
-            self._event = Event(
-                next(self._ids), result.track, result.label, start, result.end, None, confidence, result.roi
-            )
-            self._last_seen, self._lapse = result.end, 0
-            events.append(self._event)
+    def step(self, result: Result, active: bool, threshold: float) -> list[Event]:
+        """The events that end or begin at this frame. A person is `active` who moves, or holds a taught pose."""
+        now, frames = result.end, min((result.end - self._stamp) / FRAME_PERIOD, 2.0)
+        margin, best = _log_odds(result.novelty) - _log_odds(threshold), result.hypotheses[:1]
+        paused, self._stamp = now - self._active_at > PAUSE_SECONDS + FRAME_PERIOD * active, now
+        events = self.finish() if paused else []
+        if paused:
+            self._onset, self._ended, self._candidate = now, None, None
+        if active:
+            self._active_at = now
+            self._gather(result, min(margin, MOST_A_FRAME) * frames)
+            if self._event and best and best[0].label == self._event.label and margin > -HOLD_MARGIN:
+                self._supported_at = now
+        due = self._is_due()
+        if self._event and (due or now - self._supported_at > LAPSE_SECONDS):
+            events += self.finish()
+        if due and result.label and result.track:
+            events.append(self._begin(result, result.label, result.track))
         return events
 
     def finish(self) -> list[Event]:
         """End the event that is going on, if any."""
-        event, self._event = self._event, None
-        return [] if event is None else [replace(event, end=self._last_seen)]
+        if self._event is None:
+            return []
+        self._ended, self._event = replace(self._event, end=self._supported_at), None
+        return [self._ended]
+
+    def _gather(self, result: Result, evidence: float) -> None:
+        if result.label is not None and result.label != self._candidate:
+            self._candidate, self._evidence, self._candidate_since = result.label, 0.0, result.end
+        self._evidence += evidence if result.label else min(evidence, 0.0)
+        if self._evidence < 0 or (self._event and self._event.label == self._candidate):
+            self._candidate = None
+
+    def _is_due(self) -> bool:
+        ended = self._ended
+        if self._candidate is None:
+            return False
+        if ended and ended.label == self._candidate and self._candidate_since - self._supported_at < ECHO_SECONDS:
+            return self._evidence >= FOLLOWING**3 * ANNOUNCE_AT
+        return self._evidence >= ANNOUNCE_AT * (FOLLOWING if ended or self._event else 1)
+
+    def _begin(self, result: Result, label: str, track: int) -> Event:
+        from_onset = self._ended is None and self._candidate_since - self._onset < _LONGEST_RUN_UP
+        start = self._onset if from_onset else max(self._candidate_since, self._supported_at)
+        confidence = result.confidence * (1 - result.novelty)
+        self._event = Event(next(self._ids), track, label, start, result.end, None, confidence, result.roi)
+        self._candidate, self._supported_at = None, result.end
+        return self._event

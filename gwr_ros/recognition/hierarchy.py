@@ -1,200 +1,194 @@
-"""The default hierarchy: G1 and G2 in a pose and a motion pathway, STS above both, and a linear read-out."""
+"""The default hierarchy: G1 codes change, G2 matches moments and STS whole movements, beside a linear discriminant."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
-from functools import partial
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from gwr_ros.arrays import Array, Floats, State, nest, unnest
 from gwr_ros.fingerprint import fingerprint
 from gwr_ros.labels import MAX_LABELS
-from gwr_ros.networks.gamma_context import GammaContext
-from gwr_ros.networks.streaming_lda import StreamingLda
 from gwr_ros.networks.vocabulary import UNLABELLED, Vocabulary
-from gwr_ros.recognition.cell_layer import CellLayer
+from gwr_ros.recognition.acting import CALM_ACTIVITY, acting_frames, holding_frames
+from gwr_ros.recognition.calibration import Calibration, Evidence, load_calibration
 from gwr_ros.recognition.contract import Hierarchy, Judgement
-from gwr_ros.recognition.effective_samples import EffectiveSamples
-from gwr_ros.recognition.evidence import weigh
-from gwr_ros.recognition.labelled_layer import LabelledLayer
-from gwr_ros.recognition.layer import Layer
-from gwr_ros.recognition.part_layer import PART, PartLayer
-from gwr_ros.recognition.recent import MOTION, POSE, STS, Recent
+from gwr_ros.recognition.encoder import Encoder, Encoding, MovementContext, fold
+from gwr_ros.recognition.inherited import InheritedLabels, former_means, former_scatter
+from gwr_ros.recognition.neurons import REST, SELF_TAUGHT, TAUGHT
+from gwr_ros.recognition.postures import Postures, shows_stillness
+from gwr_ros.recognition.priors import Priors, load_priors
+from gwr_ros.recognition.readout import Readout, Tally
 from gwr_ros.recognition.settings import RecognizerSettings
-from gwr_ros.recognition.sts_layer import StsLayer
 from gwr_ros.teaching.heritage import Heritage
-from gwr_ros.teaching.lesson import Lesson
+from gwr_ros.teaching.lesson import UNNAMED, Lesson
 from gwr_ros.teaching.recording import Recording
-from gwr_ros.vision.descriptors.cells import GRID, MOTION_MIRROR, POSE_CHANNELS, POSE_MIRROR
-from gwr_ros.vision.percept import MOTION_CROP, Percept
+from gwr_ros.vision.percept import Percept
 
-_MIRRORS = {"pose": POSE_MIRROR, "motion": MOTION_MIRROR}
-_PART_GROWTH = {"pose": 0.07, "motion": 0.14}
-_VOICES = {"pose": POSE, "motion": MOTION}
-_BANDS = ("upper", "lower")
+_PARTS = ("acting", "cell_layer", "encoder", "inherited", "labelled_layer", "neurons", "postures", "readout")
+_SLICE_FRAMES = 25
+_GLIMPSE_STRIDE = 3
+_LEAST_REST = 3
 
 
 @dataclass(frozen=True, eq=False)
 class Trace:
-    """All that it takes to teach a frame later."""
-
-    samples: list[Floats]
-    """For each G2 layer, then for STS."""
-    halves: Floats
-    moving: bool
-    cells: list[Floats]
+    percept: Percept
+    encoding: Encoding
 
 
 @dataclass
 class Context:
-    layers: dict[Layer, GammaContext]
-    recent: Recent
+    movement: MovementContext
+    tally: Tally = field(default_factory=Tally)
+    latest: Trace | None = None
+    judged: tuple[Encoding, int, Judgement] | None = None
+    """With what it was made from, and the read-out's revision. It holds for as long as the person rests."""
 
 
 class RobotHierarchy(Hierarchy):
-    def __init__(self, settings: RecognizerSettings) -> None:
-        self._parts = {
-            (pathway, band): PartLayer(mirror, band == "upper", settings.g2_neurons // 2, _PART_GROWTH[pathway])
-            for pathway, mirror in _MIRRORS.items()
-            for band in _BANDS
-        }
-        self._cells = {pathway: CellLayer(len(mirror), settings.g1_neurons) for pathway, mirror in _MIRRORS.items()}
-        side_width = len(_BANDS) * (PART // 2) ** 2 * sum(map(len, _MIRRORS.values()))
-        self._sts = StsLayer(side_width, settings.sts_neurons)
-        self._labelled: dict[str, LabelledLayer] = {
-            **{f"g2_{pathway}/{band}": layer for (pathway, band), layer in self._parts.items()},
-            "sts": self._sts,
-        }
-        self._layers: dict[str, Layer] = {f"g1_{pathway}": layer for pathway, layer in self._cells.items()}
-        self._layers |= self._labelled
-        mirror = _mirror_of_cells()
-        self._width = len(mirror)
-        self._readout = StreamingLda(mirror)
-        self._variety = EffectiveSamples()
-        self._latest: tuple[Trace, list[Floats]] | None = None
+    def __init__(
+        self, settings: RecognizerSettings, priors: Priors | None = None, calibration: Calibration | None = None
+    ) -> None:
+        self._priors, self._calibration = priors or load_priors(), calibration or load_calibration()
+        self.encoder = Encoder(self._priors, settings.g1_neurons)
+        self.readout = Readout(self._priors, settings.g2_neurons, settings.sts_neurons)
+        self._inherited, self._postures = InheritedLabels(self._priors), Postures()
+        self._vocabulary = Vocabulary(limit=self.max_labels)
 
     @property
     def fingerprint(self) -> str:
-        parts = (RobotHierarchy, CellLayer, PartLayer, StsLayer, Layer, StreamingLda, Recent)
-        return fingerprint(self.budgets, modules=tuple(part.__module__ for part in parts))
+        modules = (__name__, *(f"{__package__}.{part}" for part in _PARTS))
+        return fingerprint(self.budgets, self._priors.digest, modules=modules)
 
     @property
     def max_labels(self) -> int:
-        return min(MAX_LABELS, *(layer.network.settings.max_neurons for layer in self._labelled.values()))
+        return min(MAX_LABELS, self.readout.g2.budget, self.readout.sts.budget)
 
     @property
     def vocabulary(self) -> Vocabulary:
-        return self._sts.network.vocabulary
+        return self._vocabulary
 
     @property
     def sizes(self) -> dict[str, int]:
-        return _by_layer({name: len(layer.network) for name, layer in self._layers.items()})
+        return {"g1": self.encoder.g1_size, "g2": len(self.readout.g2), "sts": len(self.readout.sts)}
 
     @property
     def budgets(self) -> dict[str, int]:
-        return _by_layer({name: layer.network.settings.max_neurons for name, layer in self._layers.items()})
-
-    @property
-    def stale(self) -> bool:
-        return self._readout.stale
+        return {"g1": self.encoder.g1_size, "g2": self.readout.g2.budget, "sts": self.readout.sts.budget}
 
     def new_context(self) -> Context:
-        return Context({layer: layer.new_context() for layer in self._layers.values()}, Recent(self._width))
+        return Context(self.encoder.new_context())
 
     def perceive(self, context: Context, observation: Percept, learn: bool) -> Trace:
-        assert observation.cells is not None
-        view, recent = observation.cells[MOTION_CROP], context.recent
-        cells = {"pose": view[..., :POSE_CHANNELS], "motion": view[..., POSE_CHANNELS:]}
-        labels, samples, distances, pooled = len(self.vocabulary.names), [], [], []
-        for (pathway, _), layer in self._parts.items():
-            samples.append(layer.sample(context.layers[layer], cells[pathway]))
-            distances.append(layer.distances(samples[-1]))
-            pooled.append(layer.pool(samples[-1], distances[-1]))
-            recent.gather(_VOICES[pathway], distances[-1], layer.network.owners, labels)
-        samples.append(self._sts.sample(context.layers[self._sts], np.concatenate(pooled, axis=1)))
-        distances.append(self._sts.distances(samples[-1]))
-        recent.gather(STS, distances[-1], self._sts.network.owners, labels)
-        recent.add(np.concatenate(list(cells.values()), axis=None), labels, True)
-        trace = Trace(samples, self._readout.fold(recent.pattern), observation.moving, list(cells.values()))
-        self._latest = trace, distances
-        return trace
-
-    def acting(self, recording: Recording, posture: bool) -> Array:
-        return np.asarray(recording.moving | posture)
-
-    def learn(self, trace: Trace, lesson: Lesson | None) -> None:
-        if lesson is None or not lesson.label or not (trace.moving or lesson.posture):
-            return
-        layers = self._labelled.values()
-        if self._latest is not None and self._latest[0] is trace:
-            distances = self._latest[1]
-        else:
-            distances = [layer.distances(one) for layer, one in zip(layers, trace.samples, strict=True)]
-        self._latest = None
-        for layer, samples, gaps in zip(layers, trace.samples, distances, strict=True):
-            layer.learn(samples, gaps, lesson.label)
-        for cell_layer, cells in zip(self._cells.values(), trace.cells, strict=True):
-            cell_layer.encode(cell_layer.new_context(), cells, True)
-        number = self.vocabulary.find(lesson.label)
-        self._readout.learn(trace.halves, number)
-        self._variety.count(number, lesson.id)
+        before, encoding = context.movement.latest, self.encoder.encode(context.movement, observation)
+        if encoding is not before and len(self._vocabulary):
+            self.readout.hear(context.tally, encoding, len(self._vocabulary.names))
+        context.latest = Trace(observation, encoding)
+        return context.latest
 
     def judge(self, context: Context, without: str | None = None) -> Judgement:
-        reading = self._readout.read(self._readout.fold(context.recent.pattern))
-        variety = self._variety.frames.copy()
-        variety[self.vocabulary.find(without)] *= without is None
-        return weigh(reading, context.recent, variety)
+        labels, left_out, trace = len(self._vocabulary.names), self._vocabulary.find(without), context.latest
+        if trace is None or not len(self._vocabulary):
+            named = np.array([bool(name) for name in self._vocabulary.names], float)
+            return Judgement(named / max(named.sum(), 1), 1.0, 1.0)
+        if without is None and context.judged and context.judged[:2] == (trace.encoding, self.readout.revision):
+            judgement = context.judged[2]
+        else:
+            judgement = self._calibration.judge(self._evidence(context.tally, trace.encoding, labels, left_out))
+            context.judged = (trace.encoding, self.readout.revision, judgement) if without is None else None
+        if self._postures.known and trace.percept.activity < CALM_ACTIVITY:
+            pose = self._postures.judge(_folded([trace.percept])[0], labels, left_out)
+            if pose.novelty < (0.5 if context.movement.resting else min(judgement.novelty, 0.5)):
+                return pose
+        return judgement
 
-    def consolidate(self) -> Callable[[], None]:
-        return partial(self._readout.adopt, self._readout.solve())
+    def acting(self, recording: Recording, posture: bool) -> Array:
+        return holding_frames(recording) if posture else acting_frames(recording)
+
+    def learn(self, trace: Trace, lesson: Lesson | None) -> None:
+        if lesson is None or lesson.label == UNNAMED:
+            return
+        if lesson.posture:
+            self._postures.glimpse(lesson.id, self._vocabulary.add(lesson.label), _folded([trace.percept])[0])
+        elif trace.percept.moving:
+            self.readout.glimpse(lesson.id, self._vocabulary.add(lesson.label), trace.encoding)
+
+    def learn_lesson(self, lesson: Lesson, observations: list[Percept], online: bool) -> Iterator[None]:
+        assert lesson.recording is not None
+        owner, acting = self._vocabulary.add(lesson.label), self.acting(lesson.recording, lesson.posture)
+        if lesson.posture:
+            self._postures.learn(_folded([observations[row] for row in np.flatnonzero(acting)]), owner, TAUGHT)
+        else:
+            yield from self._learn_movement(lesson, observations, acting, owner)
+        still = np.flatnonzero(~acting & ~lesson.recording.moving)
+        if lesson.teacher == "person" and len(still) >= _LEAST_REST:
+            self._postures.learn(_folded([observations[row] for row in still[::_GLIMPSE_STRIDE]]), owner, REST)
+        self.abandon(lesson)
+
+    def abandon(self, lesson: Lesson) -> bool:
+        self.readout.drop_glimpses(lesson.id)
+        self._postures.drop_glimpses(lesson.id)
+        number = self._vocabulary.find(lesson.label)
+        if number != UNLABELLED and not any(part.knows(number) for part in self._parts):
+            self.forget(lesson.label)
+        return True
 
     def inherit(self, heritage: Heritage, labels: Mapping[str, str]) -> None:
-        numbers = {heritage.lesson_ids.index(lesson_id): label for lesson_id, label in labels.items()}
-        for name, layer in self._labelled.items():
-            for old, label in numbers.items():
-                neurons = heritage.state[f"{name}/weights"][heritage.state[f"{name}/owners"] == old]
-                layer.adopt(neurons.reshape(len(neurons), 2, -1), label)
-        renumbered = {old: self.vocabulary.find(label) for old, label in numbers.items()}
-        self._readout.inherit(unnest("readout", heritage.state), renumbered)
-        for old, number in renumbered.items():
-            self._variety.frames[number] += heritage.state["variety"][old]
-        self._latest = None
+        state, former = heritage.state, [heritage.lesson_ids.index(lesson_id) for lesson_id in labels]
+        owners, crops = self._vocabulary.add_all(list(labels.values())), former_means(state)[former]
+        self._inherited.share_scatter(heritage.id, *former_scatter(state))
+        self._inherited.adopt(crops, owners, state["variety"][former], state["readout/forbidden"][former])
+        for crop, owner in zip(crops, owners.tolist(), strict=True):
+            if shows_stillness(crop):
+                self._postures.inherit(crop, owner)
+        self.readout.revision += 1
 
     def forget(self, label: str) -> None:
-        if (number := self.vocabulary.find(label)) == UNLABELLED:
-            return
-        self._readout.forget(number)
-        self._variety.frames[number] = 0
-        for layer in self._labelled.values():
-            layer.forget(label)
-        self._latest = None
+        number = self._vocabulary.find(label)
+        if label == UNNAMED:
+            self.readout.forget(UNLABELLED)
+        elif number != UNLABELLED:
+            self._vocabulary.remove(number)
+            for part in self._parts:
+                part.forget(number)
 
     def state(self) -> State:
-        state = {"variety": self._variety.frames.copy(), **nest("readout", self._readout.state())}
-        for name, layer in self._layers.items():
-            state |= nest(name, layer.state())
+        state = {"labels": self._vocabulary.state()}
+        for name, part in zip(("readout", "inherited", "postures"), self._parts, strict=True):
+            state |= nest(name, part.state())
         return state
 
     def restore(self, state: State) -> None:
-        self._variety.frames[:] = state["variety"]
-        self._readout.restore(unnest("readout", state))
-        for name, layer in self._layers.items():
-            layer.restore(unnest(name, state))
+        self._vocabulary = Vocabulary(state["labels"], self.max_labels)
+        for name, part in zip(("readout", "inherited", "postures"), self._parts, strict=True):
+            part.restore(unnest(name, state))
+
+    @property
+    def _parts(self) -> tuple[Readout, InheritedLabels, Postures]:
+        return self.readout, self._inherited, self._postures
+
+    def _evidence(self, tally: Tally, encoding: Encoding, labels: int, without: int) -> Evidence:
+        taught = self.readout.evidence(tally, encoding, labels, without)
+        if not self._inherited:
+            return taught
+        former = self._inherited.evidence(encoding.cells, encoding.age, labels, without)
+        return former if former.inherited or not taught.cues else taught
+
+    def _learn_movement(self, lesson: Lesson, percepts: list[Percept], acting: Array, owner: int) -> Iterator[None]:
+        taught, rest = list[Encoding](), list[Encoding]()
+        for number, encoding in enumerate(self.encoder.encode_all(percepts)):
+            if percepts[number].moving:
+                (taught if acting[number] else rest).append(encoding)
+            if number % _SLICE_FRAMES == _SLICE_FRAMES - 1:
+                yield
+        kind = REST if owner == UNLABELLED else TAUGHT if lesson.teacher == "person" else SELF_TAUGHT
+        if taught:
+            yield from self.readout.learn(taught, owner, kind)
+        if taught and kind == TAUGHT:
+            self._inherited.learn(np.array([one.cells for one in taught[::_GLIMPSE_STRIDE]]), owner)
+        if len(rest) >= _LEAST_REST and kind == TAUGHT:
+            yield from self.readout.learn(rest, owner, REST)
 
 
-def _by_layer(counts: dict[str, int]) -> dict[str, int]:
-    """With the two bands of a G2 layer added up."""
-    totals: dict[str, int] = {}
-    for name, count in counts.items():
-        layer = name.partition("/")[0]
-        totals[layer] = totals.get(layer, 0) + count
-    return totals
-
-
-def _mirror_of_cells() -> Array:
-    """For each value of both pathways' cells, the one that takes its place in a mirror."""
-    places: list[int] = []
-    for mirror in _MIRRORS.values():
-        cells = len(places) + np.arange(GRID * GRID * len(mirror)).reshape(GRID, GRID, -1)
-        places += cells[:, ::-1, mirror].ravel().tolist()
-    return np.array(places)
+def _folded(percepts: Sequence[Percept]) -> Floats:
+    return np.array([fold(percept.cells.ravel()) for percept in percepts if percept.cells is not None])

@@ -1,34 +1,164 @@
-"""What G2 and STS share: wide neurons that carry labels, and two samples a frame that mirror each other."""
+"""G2 and STS: neurons grown from lessons, beside neurons of everyday movement, and a label matrix over all of them."""
 
-from typing import Any
+from typing import NamedTuple
 
-from gwr_ros.arrays import Floats, State
-from gwr_ros.recognition.byte_weights import ByteWeights
-from gwr_ros.recognition.layer import Layer
+import numpy as np
+
+from gwr_ros.arrays import Array, Floats, State
+from gwr_ros.errors import ModelError
+from gwr_ros.kernel import kernel
+from gwr_ros.networks.kernel_ridge import KernelRidge
+from gwr_ros.networks.mirrored import FLIPPED, KEPT, cosines, products, unit
+from gwr_ros.networks.vocabulary import UNLABELLED
+from gwr_ros.recognition import neurons
+from gwr_ros.recognition.neurons import FIELDS, INNATE, REST
+
+MAX_NEURONS = 1500
+"""The label matrix costs the square of a layer's size in memory and in time."""
+MIRROR_ACTIVITY = 0.9
+"""A neuron answers its mirror image this strongly: enough to know an action both ways, and to tell twins apart."""
+NOISE = np.array([0.03, 0.3, 0.3, 0.5], np.float32)
+"""By kind, how loosely the label matrix fits a neuron. What a person taught counts most."""
+GIVE_WAY_COSINE = 0.65
+"""Everyday movement that is this like a lesson is no longer held against it."""
+SCORE, NEAREST, EVERYDAY = range(3)
+"""The rows of a reading, which has a column for each label: its score, about 1 for what was taught and 0 for anything
+else; the cosine to its nearest neuron; and the same for everyday movement."""
 
 
-class LabelledLayer(Layer):
-    def __init__(self, dimension: int, positions: int, budget: int, growth: float, **rules: Any) -> None:
-        # At a rate of 1 the firing counter alone slows a neuron down, so that it is about the mean of its samples.
-        super().__init__(dimension, positions, budget, growth, epsilon_best=1.0, **rules)
-        self._weights = ByteWeights(self.network)
+class LayerShape(NamedTuple):
+    sharpness: float
+    """A neuron's activity is exp(sharpness * (cosine - 1))."""
+    growth_distance: float
+    lesson_neurons: int
+    """The most that one lesson may grow."""
 
-    def distances(self, samples: Floats) -> Floats:
-        return self._weights.distances(samples)
 
-    def adopt(self, neurons: Floats, label: str) -> None:
-        """Add neurons as they are."""
-        usual, self.network.growth_distance = self.network.growth_distance, -1
-        self._weights.update(self.network.learn_samples(neurons, label))
-        self.network.growth_distance = usual
+class LabelledLayer:
+    """The label matrix is fitted by ridge regression, so that neurons of like actions hold each other in check."""
 
-    def learn(self, samples: Floats, distances: Floats, label: str | None) -> None:
-        self._weights.update(self.network.learn_samples(samples, label, distances))
+    def __init__(self, shape: LayerShape, budget: int, everyday: Floats) -> None:
+        self.shape, self.budget = shape, min(budget, MAX_NEURONS)
+        self._capacity = self.budget + len(everyday)
+        self._halves = np.zeros((2, self._capacity, everyday.shape[2]), np.float32)
+        self._start(unit(everyday), neurons.describe(len(everyday), UNLABELLED, INNATE))
 
-    def forget(self, label: str) -> None:
-        self.network.forget(label)
-        self._weights = ByteWeights(self.network)
+    def __len__(self) -> int:
+        """The neurons that were grown."""
+        return int(np.count_nonzero(self.table["kind"] != INNATE))
+
+    @property
+    def weights(self) -> Floats:
+        return self._halves[:, : len(self.table)].swapaxes(0, 1)
+
+    def read(self, sample: Floats, labels: int) -> Floats:
+        halves = (self._halves[:, : len(self.table)] @ sample[:, :, None])[..., 0]
+        activities = self._activities(halves) * self._gains
+        reading = _nearest(halves, self._labels, labels)
+        scores = activities @ self._ridge.weights[:, :labels]
+        reading[SCORE, : len(scores)] = scores * self._gains_of(sample[None])
+        return reading
+
+    def grow(self, samples: Floats, owner: int, kind: int) -> tuple[Floats, Array]:
+        """Neurons for `add`, which depend on these samples alone."""
+        weights, wins = neurons.grow(samples, self.shape.growth_distance, self.shape.lesson_neurons)
+        return weights, neurons.describe(len(weights), owner, kind, wins)
+
+    def add(self, weights: Floats, table: Array) -> None:
+        known = len(self.table)
+        weights, table = np.concatenate([self.weights, weights]), np.concatenate([self.table, table])
+        before = table["wins"].copy()
+        left = ~_giving_way(weights, table, known)
+        rows = np.flatnonzero(left)
+        if np.count_nonzero(table["kind"][rows] != INNATE) > self.budget:
+            merged, described = weights[rows], table[rows]
+            left[rows] = neurons.fit_to_budget(merged, described, self.budget)
+            weights[rows], table[rows] = merged, described
+        changed = table["wins"] != before
+        self._remove(np.flatnonzero((changed | ~left)[:known]))
+        changed[known:] = True
+        self._append(weights[changed & left], table[changed & left])
+
+    def forget(self, owner: int) -> None:
+        """With `UNLABELLED`, the everyday movement that the robot itself saw."""
+        self._remove(np.flatnonzero((self.table["owner"] == owner) & (self.table["kind"] != INNATE)))
+        if 0 <= owner < self._ridge.weights.shape[1]:
+            self._ridge.weights[:, owner] = 0
+
+    def state(self) -> State:
+        columns = {name: self.table[name].copy() for name in FIELDS.names or ()}
+        return {"weights": self.weights.astype(np.float16), "label_matrix": self._ridge.weights.copy(), **columns}
 
     def restore(self, state: State) -> None:
-        super().restore(state)
-        self._weights = ByteWeights(self.network)
+        table = neurons.describe(len(state["weights"]), state["owner"], state["kind"], state["wins"])
+        if len(table) > self._capacity or len(state["label_matrix"]) != len(table):
+            raise ModelError("a stored layer's arrays do not fit together")
+        self._start(state["weights"], table)
+        self._ridge.weights = state["label_matrix"].astype(np.float32)
+
+    def _start(self, weights: Floats, table: Array) -> None:
+        self._ridge, self._gains = KernelRidge(self._capacity), np.zeros(0, np.float32)
+        self._describe(table[:0])
+        for first in range(0, len(table), 256):
+            self._append(weights[first : first + 256], table[first : first + 256])
+
+    def _append(self, weights: Floats, table: Array) -> None:
+        if not len(table):
+            return
+        # Rounded as they are stored, so that a restored layer gives the same results.
+        weights = weights.astype(np.float16).astype(np.float32)
+        known, gains, labelled = len(self.table), self._gains_of(weights), table["kind"] < REST
+        self._halves[:, known : known + len(table)] = weights.swapaxes(0, 1)
+        self._describe(np.concatenate([self.table, table]))
+        self._gains = np.concatenate([self._gains, gains])
+        activities = self._activities(products(weights, self.weights)) * gains[:, None] * self._gains
+        targets = np.zeros((len(table), max(self._ridge.weights.shape[1], table["owner"].max() + 1)), np.float32)
+        targets[labelled, table["owner"][labelled]] = 1
+        self._ridge.add(activities[:, :known], activities[:, known:] + np.diag(NOISE[table["kind"]]), targets)
+
+    def _remove(self, rows: Array) -> None:
+        if len(rows):
+            order = self._ridge.remove(rows)
+            moved = np.flatnonzero(order != np.arange(len(order)))
+            self._halves[:, moved] = self._halves[:, order[moved]]
+            self._describe(self.table[order])
+            self._gains = self._gains[order]
+
+    def _describe(self, table: Array) -> None:
+        self.table = table
+        self._labels = np.where(table["kind"] < REST, table["owner"], UNLABELLED).astype(np.int32)
+
+    def _activities(self, halves: Floats) -> Floats:
+        sharpness, kept = np.float32(self.shape.sharpness), halves[KEPT] - 1
+        seen, mirrored = np.exp(sharpness * (kept + halves[FLIPPED])), np.exp(sharpness * (kept - halves[FLIPPED]))
+        return np.asarray(seen + np.float32(MIRROR_ACTIVITY) * mirrored)
+
+    def _gains_of(self, weights: Floats) -> Floats:
+        """What brings each neuron's answer to itself to 1, however symmetric it is."""
+        return np.asarray(self._activities(np.einsum("nhj,nhj->hn", weights, weights)) ** np.float32(-0.5))
+
+
+def _giving_way(weights: Floats, table: Array, known: int) -> Array:
+    """The unlabelled neurons that are like a label's, where one of the two is not among the first `known`."""
+    labelled, new = table["kind"] == neurons.TAUGHT, np.arange(len(table)) >= known
+    unlabelled, giving = table["kind"] >= REST, np.zeros(len(table), np.bool_)
+    if (new & labelled).any():
+        giving = cosines(products(weights, weights[new & labelled])).max(axis=1) > GIVE_WAY_COSINE
+    if (new & unlabelled).any():
+        nearest = cosines(products(weights[new], weights))[:, labelled].max(axis=1, initial=0)
+        giving[new] = nearest > GIVE_WAY_COSINE
+    return np.asarray(giving & unlabelled)
+
+
+@kernel
+def _nearest(halves: Floats, owners: Array, labels: int) -> Floats:
+    reading, everyday = np.zeros((3, labels), np.float32), np.float32(0)
+    for neuron in range(len(owners)):
+        cosine, owner = halves[KEPT, neuron] + abs(halves[FLIPPED, neuron]), owners[neuron]
+        if owner < 0:
+            everyday = max(everyday, cosine)
+        elif owner < labels:
+            reading[NEAREST, owner] = max(reading[NEAREST, owner], cosine)
+    for label in range(labels):
+        reading[EVERYDAY, label] = everyday
+    return reading

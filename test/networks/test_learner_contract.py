@@ -106,7 +106,11 @@ def test_save_load_and_continue_equals_an_unbroken_run(kind, tmp_path):
     with ArrayStore(tmp_path) as store:
         store.save(state)
         continued = kind.teach(type(unbroken).from_state(store.load()), 1)
-    np.testing.assert_equal(learnt(continued), learnt(unbroken))
+    one, other = learnt(continued), learnt(unbroken)
+    # A label matrix is solved again on loading, which rounds otherwise.
+    for name in [name for name in one if name.endswith("label_matrix")]:
+        np.testing.assert_allclose(one.pop(name), other.pop(name), atol=1e-4)
+    np.testing.assert_equal(one, other)
     assert kind.answers(continued, 0) == kind.answers(unbroken, 0)
 
 

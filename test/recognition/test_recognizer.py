@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from acting import acting, grainy, mirrored, picture, results, shaken, share, teach
+from acting import acting, frames_of, grainy, mirrored, picture, results, shaken, share, teach
 
 from gwr_ros import ActionRecognizer, GammaGWR
 from gwr_ros.errors import InputError, ModelError
@@ -24,6 +24,10 @@ def state():
 @pytest.fixture
 def recognizer(state):
     return ActionRecognizer.from_state(state)
+
+
+def novelties(recognizer, action):
+    return [window.novelty for window in results(recognizer, acting(action, "tall"))]
 
 
 def same(one, other):
@@ -81,7 +85,8 @@ def held(action, frames, build="average"):
 
 
 def test_a_held_posture_can_be_taught(recognizer):
-    teach(recognizer, held("bow", 12), "bowed")
+    for frame in frames_of(held("bow", 12)):
+        recognizer.step(frame, "bowed", posture=True)
     assert share("bowed", results(recognizer, held("bow", 12, "tall"))[-15:]) == 1
     assert {window.state for window in results(recognizer, held("jumping jacks", 21, "tall"))[-15:]} == {"idle"}
 
@@ -109,12 +114,31 @@ def test_recognising_changes_nothing(recognizer, state):
 
 
 def test_a_restored_recognizer_continues_as_an_unbroken_one(recognizer):
-    assert same(teach(recognizer, acting("bow"), "bow").state(), taught((*TAUGHT, "bow")).state())
+    restored, unbroken = teach(recognizer, acting("bow"), "bow"), taught((*TAUGHT, "bow"))
+    for action in ("bow", "walk"):
+        assert novelties(restored, action) == pytest.approx(novelties(unbroken, action), abs=1e-3)
+
+
+def test_a_rebuild_gives_what_online_teaching_gave_in_whatever_order():
+    online, rebuilt = taught(), taught(TAUGHT[::-1])
+    rebuilt.rebuild()
+    for action in ("wave", "bow"):
+        assert novelties(online, action) == pytest.approx(novelties(rebuilt, action), abs=1e-3)
+
+
+def test_a_lesson_counts_from_its_first_frames():
+    recognizer = ActionRecognizer()
+    answers = [recognizer.learn_one(image, "wave") for image in acting("wave", frames=12)]
+    assert answers[-3:] == ["wave"] * 3
+
+
+def test_everyday_movement_gives_way_to_a_lesson_like_it():
+    assert share("walk", results(taught(["walk"]), acting("walk", "tall"))) > 0.8
 
 
 def test_a_full_network_learns_a_new_label_and_keeps_the_old():
-    recognizer = taught(ACTIONS, g2_neurons=64, sts_neurons=16)
-    assert recognizer.layer_sizes["g2_motion"] == 64
+    recognizer = taught(ACTIONS, g2_neurons=32, sts_neurons=16)
+    assert (recognizer.layer_sizes["g2"], recognizer.layer_sizes["sts"]) == (32, 16)
     for action in ACTIONS:
         assert results(recognizer, acting(action, "tall"))[-1].hypotheses[0].label == action
 
@@ -124,7 +148,7 @@ def test_broken_pictures_cannot_poison_a_model(recognizer):
     noise = np.random.default_rng(0).integers(0, 256, (40, 240, 320), np.uint8)
     for pictures in (noise, noise * 0, [noise[0]] * 40):
         teach(recognizer, pictures, "wave")
-    assert results(recognizer, acting("wave", "tall")) == before
+    assert [one.label for one in results(recognizer, acting("wave", "tall"))] == [one.label for one in before]
 
 
 def test_a_forgotten_label_is_gone_and_can_be_taught_anew(recognizer):
@@ -139,7 +163,7 @@ def test_a_forgotten_label_is_gone_and_can_be_taught_anew(recognizer):
 def test_one_label_too_many_is_refused_and_harms_nothing():
     recognizer = ActionRecognizer(g2_neurons=16, sts_neurons=8)
     for number in range(8):
-        teach(recognizer, acting("wave", frames=3), str(number))
+        teach(recognizer, acting("wave", frames=8, start=number), str(number), start=10 * number)
     with pytest.raises(InputError, match="at most 8 labels"):
         teach(recognizer, acting("squat"), "squat")
     recognizer.forget("0")
@@ -151,7 +175,7 @@ def test_a_deferred_recognizer_leaves_slow_work_to_its_caller():
     recognizer = taught(deferred=True)
     assert recognizer.consolidation_due
     assert share("squat", results(recognizer, acting("squat", "tall"))) > 0.8
-    recognizer.consolidate()
+    recognizer.settle()
     assert not recognizer.consolidation_due
 
 

@@ -49,6 +49,7 @@ _PROTOCOLS = (
     Protocol("stream", "viewing", "the test clips run together without resets"),
     Protocol("nobody", "viewing", "nobody in view, the camera still or moving; also --empty", Need.VIDEO),
     Protocol("mirror", "viewing", "taught going left, tested going right", Need.VIDEO | Need.TEACHING),
+    Protocol("ablation", "ablation", "the hierarchy with a part bypassed, or made random", Need.VIDEO | Need.TEACHING),
     Protocol("order", "teaching", "class after class against shuffled", Need.TEACHING),
     Protocol("incremental", "teaching", "a test after each new class: the forgetting curve", Need.TEACHING),
     Protocol("added", "teaching", "a class taught by one clip to a model that knows the others well", Need.TEACHING),

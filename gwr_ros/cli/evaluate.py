@@ -61,6 +61,7 @@ _EPILOG = "\b\nProtocols:\n" + "\n".join(f"  {name:12} {protocol.summary}" for n
     metavar="DIR",
     help="Keep the front end's output here for later runs. It holds pictures of the people.",
 )
+@click.option("--fitted-without", metavar="NAME", help="Use the calibration that was fitted without this dataset.")
 @click.option("--own-boxes", is_flag=True, help="Use the person boxes in the folder boxes/ beside each video.")
 @boxes_option
 @fps_option
@@ -118,7 +119,7 @@ def command(dataset: Path, protocols: tuple[str, ...], **options: Any) -> None:
 def _study(dataset: Path, options: dict[str, Any]) -> "Study":
     from gwr_ros.evaluation.datasets import open_datasets, open_recordings, room_pictures, stored_model, with_own_boxes
     from gwr_ros.evaluation.splits import Fold
-    from gwr_ros.evaluation.study import Study
+    from gwr_ros.evaluation.study import Study, fitted_without
     from gwr_ros.pipeline import holds_features
     from gwr_ros.recognition.features import FeatureSettings
     from gwr_ros.recognition.settings import RecognizerSettings
@@ -138,9 +139,13 @@ def _study(dataset: Path, options: dict[str, Any]) -> "Study":
     (settings,) = parse_settings(options["assignments"], FeatureSettings if features else RecognizerSettings)
     if settings.setdefault("stride", 1) != 1:
         raise InputError("an evaluation scores every window, so it takes no stride")
+    if options["fitted_without"]:
+        if features or settings.get("preset") == "paper":
+            raise InputError("only the default preset, on video, has a fitted calibration")
+        settings["hierarchy"] = fitted_without(options["fitted_without"])
     model = None
     if options["model"]:
-        model, clips = stored_model(options["model"], clips, settings)
+        model, clips = stored_model(options["model"], clips)
         folds = [Fold([], [clip for clip in clips if clip.label])]
     else:
         folds = [Fold(clips, [clip for clip in tested[0] if clip.label])] if tested else _folds(clips, options)

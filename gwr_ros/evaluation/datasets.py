@@ -76,9 +76,9 @@ def with_own_boxes(clips: Sequence[Clip]) -> list[Clip]:
     return boxed
 
 
-def stored_model(folder: Path, clips: Sequence[Clip], settings: Mapping[str, Any]) -> tuple[State, list[Clip]]:
+def stored_model(folder: Path, clips: Sequence[Clip]) -> tuple[State, list[Clip]]:
     """A model to be scored, and the clips with their labels spelt as it spells them."""
-    recognizer = load_recognizer(folder, **settings)
+    recognizer = load_recognizer(folder)
     if isinstance(recognizer, FeatureRecognizer) != clips[0].has_features:
         raise InputError(f"one of the model in {folder} and the dataset is of images, and the other of feature vectors")
     spelling = {label_key(label): label for label in recognizer.labels}

@@ -1,5 +1,6 @@
 """What the protocols of one run share: the folds, the front end's output, and the models taught on clean clips."""
 
+import json
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial
@@ -9,6 +10,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from gwr_ros.arrays import State
+from gwr_ros.errors import InputError
 from gwr_ros.evaluation.cache import cached
 from gwr_ros.evaluation.masks import masks_of
 from gwr_ros.evaluation.scores import ScoredClip
@@ -18,6 +20,8 @@ from gwr_ros.evaluation.takes import Take, observe
 from gwr_ros.evaluation.trials import Exam, Marks, Stage, Teaching, Trial
 from gwr_ros.evaluation.workers import run_all
 from gwr_ros.pipeline import Pipeline
+from gwr_ros.recognition.calibration import CALIBRATION_FILE, load_calibration
+from gwr_ros.recognition.hierarchy import RobotHierarchy
 from gwr_ros.sources import Clip
 
 T = TypeVar("T")
@@ -136,6 +140,14 @@ class Study:
         walks = [clip for clip in others if clip.label == "walk" and clip.subject != subject]
         passer = walks[self.rng().integers(len(walks))] if walks else None
         return Staging(condition, self.seed, self.rooms, passer, keep_pictures=self.settings.get("preset") == "paper")
+
+
+def fitted_without(dataset: str) -> partial[RobotHierarchy]:
+    """The default hierarchy, with a calibration in which this dataset had no part."""
+    fits = json.loads(CALIBRATION_FILE.read_text())["without"]
+    if dataset not in fits:
+        raise InputError(f"the calibration was fitted on {', '.join(fits)}, and so never on {dataset!r}")
+    return partial(RobotHierarchy, calibration=load_calibration(dataset))
 
 
 def run(trials: Iterable[Trial], description: str) -> list[list[Any]]:

@@ -138,6 +138,23 @@ def test_an_exported_bag_is_cut_into_its_labelled_clips(tmp_path):
     assert figures("bag.mcap")["accuracy"]["clips right, %"] == 100
 
 
+def test_a_calibration_fitted_without_a_dataset_changes_the_scores_and_is_refused_for_another(tmp_path):
+    videos = write_videos(tmp_path)
+    shipped, held_out = (figures(videos, *more)["accuracy"] for more in ([], ["--fitted-without", "weizmann"]))
+    assert shipped["calibration error, points"] != held_out["calibration error, points"]
+    assert "was fitted on" in gwr("evaluate", videos, "--fitted-without", "weizman").stderr
+
+
+def test_own_boxes_reach_the_front_end(tmp_path, caplog):
+    videos = write_videos(tmp_path)
+    (videos / "boxes").mkdir()
+    for action in ("wave1", "walk"):
+        (videos / f"boxes/bob_{action}.txt").touch()
+    found = figures(videos, "--own-boxes", "--test-subject", "bob")["accuracy"]
+    assert found["windows idle, %"] == 100, "the detector found nobody"
+    assert "2 of 4 clips have no file" in caplog.text
+
+
 def test_the_cache_gives_the_same_figures_and_notices_a_changed_file(curves, tmp_path):
     assert figures(curves, "--cache", "cache") == figures(curves, "--cache", "cache") == figures(curves)
     assert len(list((tmp_path / "cache").iterdir())) == 9
@@ -164,6 +181,9 @@ def test_the_moved_threshold_gives_what_that_setting_would(tmp_path):
         (["--split", "kth"], "KTH's test subjects"),
         (["--set", "stride=2"], "every window"),
         (["--test", "10.npy"], "no labelled clips"),
+        (["--fitted-without", "weizmann"], "default preset, on video"),
+        (["--boxes", "curves.csv", "--own-boxes"], "either --boxes"),
+        (["-p", "few", "--model", ".", "--folds", 2], "only one of"),
         (["--rooms", "."], "no pictures"),
     ],
 )

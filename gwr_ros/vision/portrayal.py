@@ -67,7 +67,7 @@ class Portrayal:
     def _clearness(self) -> float:
         """From 1 down to 0, as the track leaves the view or is mixed up with someone who passes."""
         track = self._track
-        if track.crossing_for or track.faded_for > 1:
+        if track.faded_for > 1:
             return 0.0
         return track.trail.in_view(self._view.right) if track.trail else 1.0
 

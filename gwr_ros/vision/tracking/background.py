@@ -16,7 +16,7 @@ OPEN_RATE = 0.1
 """The share of the background that is replaced in a frame where nobody is."""
 _RESTING_SLACK = 0.12
 _MOVED_RATE = 0.1
-P = np.array([15, 0.35, 40.0, 0.8, 1.0, 0.5, 0.0])
+P = np.array([15, 0.3, 60.0, 1.2, 1.0, 0.5, 0.0, 10.])
 
 
 class Background:
@@ -71,6 +71,7 @@ def _foreign_edges(picture: Pixels, room: Floats, gain: float, offset: float, fl
     height, width = picture.shape
     edges = np.zeros((height, width), np.float32)
     a, b, c = np.float32(1 / (P[2] + 1e-3)), np.float32(P[3]), np.float32(P[5])
+    d = np.float32(1 / P[7])
     least, share, half = np.float32(floor), np.float32(slack / 2), np.float32(0.5)
     for y in range(height):
         for x in range(width):
@@ -84,7 +85,7 @@ def _foreign_edges(picture: Pixels, room: Floats, gain: float, offset: float, fl
             room_across, room_down = room_here[x + 2] - room_here[x], room_below[x] - room_above[x]
             slope, difference = abs(across) + abs(down), abs(np.float32(here[x + 1]) - room_here[x + 1])
             sharp = abs(across - room_across) + abs(down - room_down)
-            marks[x] = min(slope * a, np.float32(1)) * np.float32(
+            marks[x] = min(slope * a, sharp * d, np.float32(1)) * np.float32(
                 (difference > least + share * slope)
                 & (sharp > least + b * difference)
                 & (slope > least + c * (abs(room_across) + abs(room_down)))

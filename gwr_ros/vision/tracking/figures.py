@@ -14,6 +14,7 @@ _TAILS = np.array([0.03, 0.01])
 """The share of a figure that may lie beyond each end of its bounds, sideways and vertically."""
 _CHANGE_WEIGHT = 0.1
 _MAX_NEWCOMERS = 24
+P=np.array([.08,.04,1.25,1.08,.1])
 _ANYWHERE = Bounds(0.0, 0.0, 1e6, 1e6)
 
 
@@ -34,9 +35,9 @@ class Figures:
     def extent(self, owner: int, window: Bounds = _ANYWHERE) -> tuple[Bounds, float]:
         """The bounds of an owner's cells within a window, and how much outline they hold."""
         left, top, right, bottom, weight = _extent(
-            self._outlines, self._change, self._owners, owner, np.array(window), _TAILS, _CHANGE_WEIGHT
+            self._outlines, self._change, self._owners, owner, np.array(window), P[:2], P[4]
         ).tolist()
-        return Bounds(left, top, right, bottom), weight
+        return Bounds.around((left + right) / 2, (top + bottom) / 2, (right - left) * P[2], (bottom - top) * P[3]), weight
 
 
 @kernel

@@ -3,6 +3,7 @@
 from itertools import combinations
 
 import numpy as np
+from gwr_ros.vision.tracking import legs
 
 from gwr_ros.arrays import Array
 from gwr_ros.vision.tracking.background import Background
@@ -24,6 +25,7 @@ _MAX_CROSSING_FRAMES = 25
 _JOINING_FRAMES = 20
 _MAX_ADRIFT_FRAMES = 15
 _MISSED_SECONDS, _MISSED_MOVING_SECONDS = 3.0, 8.0
+_LEGS = True
 _FORGETTING = 1.0
 _MAXRATE = 0.15
 _WINDOW = 0.2
@@ -65,7 +67,7 @@ class Tracker:
         ]
 
     def follow(self, motion: Motion, stamp: float, detecting: bool) -> None:
-        self._detecting = detecting
+        self._detecting, self._picture = detecting, motion.picture
         unsettled = motion.cut or motion.adrift
         self._adrift_for = self._adrift_for + 1 if unsettled else 0
         if unsettled:
@@ -169,6 +171,9 @@ class Tracker:
         if track.faded_for or not extent.area:
             track.stop()
         else:
+            if _LEGS and not track.travels:
+                top, bottom = legs.standing_extent(self._picture, *extent, legs.P)
+                extent = extent._replace(top=top, bottom=bottom)
             track.see_outline(extent)
         if not others and is_upright(track.bounds) and track.bounds.height > 0.2 * self.view.height:
             track.apart_for += not track.still_for

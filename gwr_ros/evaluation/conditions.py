@@ -2,15 +2,17 @@
 
 import zlib
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
-from pathlib import Path
 
 import cv2
 import numpy as np
 
 from gwr_ros.arrays import Array, Pixels
 from gwr_ros.errors import InputError
+from gwr_ros.evaluation.distractions import dot_pattern, fan, lamp_bands, lead_in, screen
+from gwr_ros.evaluation.driving import drive_at, drive_past
+from gwr_ros.evaluation.footage import Change, Footage, moved_boxes, paste
 from gwr_ros.evaluation.scenery import cluttered_room, empty_plate
 
 SHAKE_SHIFT = 0.015
@@ -28,30 +30,18 @@ EXPOSURE_SECONDS = (1.0, 2.5)
 PASSER_DELAY = 8
 
 
-@dataclass(frozen=True)
-class Footage:
-    """A clip's images with their stamps and, if known, the actor's masks for the first of them."""
-
-    images: Sequence[Pixels]
-    stamps: Sequence[float]
-    masks: Sequence[Array] | None = None
-    rooms: Sequence[Path] = ()
-    """Pictures of rooms with nobody in them; without any, clutter is drawn."""
-    passer: "Footage | None" = None
-    """Someone who walks through the view, with masks."""
-
-
-Change = Callable[[Footage, np.random.Generator], Footage]
-
-
-def view(condition: str, footage: Footage, name: str, seed: int = 0) -> Sequence[Pixels]:
-    """The images under a condition. The name and the seed decide all that is random."""
+def stage(condition: str, footage: Footage, name: str, seed: int = 0) -> Footage:
+    """The footage under a condition. The name and the seed decide all that is random."""
     if condition not in CONDITIONS:
         raise InputError(f"the condition must be one of {', '.join(CONDITIONS)}, not {condition!r}")
-    rng = np.random.default_rng([seed, zlib.crc32(f"{condition} {name}".encode(errors="replace"))])
+    rng = seeded(f"{condition} {name}", seed)
     for change in CONDITIONS[condition] if footage.images else ():
         footage = change(footage, rng)
-    return footage.images
+    return footage
+
+
+def seeded(name: str, seed: int) -> np.random.Generator:
+    return np.random.default_rng([seed, zlib.crc32(name.encode(errors="replace"))])
 
 
 def _swing(footage: Footage, rng: np.random.Generator, periods: tuple[float, float]) -> Array:
@@ -69,7 +59,7 @@ def _refilm(footage: Footage, transforms: Sequence[Array], scale: int = 1) -> Fo
     for image, transform in zip(footage.images, transforms, strict=True):
         scene = cv2.warpAffine(plate, transform, size, borderMode=cv2.BORDER_REFLECT)
         images.append(cv2.warpAffine(image, transform, size, dst=scene, borderMode=cv2.BORDER_TRANSPARENT))
-    return replace(footage, images=images, masks=None)
+    return replace(footage, images=images, masks=None, boxes=moved_boxes(footage.boxes, transforms))
 
 
 def _move_camera(
@@ -106,7 +96,8 @@ def _widen(footage: Footage, rng: np.random.Generator) -> Footage:
     height, width = footage.images[0].shape[:2]
     placement = np.array([[1.0, 0, rng.integers(width + 1)], [0, 1.0, rng.integers(height + 1)]])
     wide = _refilm(footage, [placement] * len(footage.images), scale=2)
-    return replace(wide, images=[cv2.resize(i, (width, height), interpolation=cv2.INTER_AREA) for i in wide.images])
+    images = [cv2.resize(image, (width, height), interpolation=cv2.INTER_AREA) for image in wide.images]
+    return replace(wide, images=images, boxes=None if wide.boxes is None else wide.boxes / 2)
 
 
 def _light(
@@ -128,12 +119,7 @@ def _clutter(footage: Footage, rng: np.random.Generator) -> Footage:
     if footage.masks is None:
         raise InputError("a cluttered room needs the actor's masks, which only the Weizmann layout has")
     room = cluttered_room(footage.images[0], footage.rooms, rng)
-    return replace(footage, images=[_paste(*pair, room) for pair in zip(footage.images, footage.masks, strict=False)])
-
-
-def _paste(image: Pixels, mask: Array, background: Pixels) -> Pixels:
-    cover = cv2.GaussianBlur((mask > 0).astype(np.float32), (3, 3), 0.6)
-    return cv2.blendLinear(image, background, cover, 1 - cover)
+    return replace(footage, images=[paste(*pair, room) for pair in zip(footage.images, footage.masks, strict=False)])
 
 
 def _vacate(footage: Footage, rng: np.random.Generator) -> Footage:
@@ -142,7 +128,7 @@ def _vacate(footage: Footage, rng: np.random.Generator) -> Footage:
         scene = empty_plate(footage.images, footage.masks)
     else:
         scene = cluttered_room(footage.images[0], footage.rooms, rng)
-    return replace(footage, images=[scene] * len(footage.images), masks=None)
+    return replace(footage, images=[scene] * len(footage.images), masks=None, boxes=None)
 
 
 def _pass_behind(footage: Footage, _: np.random.Generator) -> Footage:
@@ -152,15 +138,23 @@ def _pass_behind(footage: Footage, _: np.random.Generator) -> Footage:
         raise InputError("a second person needs masks and a walk by another subject, as in the Weizmann layout")
     images = list(footage.images[: len(footage.masks)])
     for index, other, mask in zip(range(PASSER_DELAY, len(images)), passer.images, passer.masks, strict=False):
-        images[index] = _paste(other, (mask > 0) & (footage.masks[index] == 0), images[index])
+        images[index] = paste(other, (mask > 0) & (footage.masks[index] == 0), images[index])
     return replace(footage, images=images)
 
 
-def _turn(turn: Callable[[Pixels], Pixels]) -> Change:
-    return lambda footage, _: Footage([np.ascontiguousarray(turn(image)) for image in footage.images], footage.stamps)
+def _turn(footage: Footage, _: np.random.Generator, turn: Callable[[Pixels], Pixels]) -> Footage:
+    # Where the turn takes the picture's corners tells what it does to boxes.
+    places = turn(np.dstack(np.indices(footage.images[0].shape[:2])[::-1]))
+    last_row, last_column = (length - 1 for length in places.shape[:2])
+    corners = np.array([(0, 0), (last_column, 0), (0, last_row)], np.float32)
+    transform = cv2.getAffineTransform(places[[0, 0, -1], [0, -1, 0]].astype(np.float32), corners)
+    images = [np.ascontiguousarray(turn(image)) for image in footage.images]
+    return Footage(images, footage.stamps, boxes=moved_boxes(footage.boxes, [transform] * len(images)))
 
 
 _ROAM = partial(_move_camera, shake=True, pan=True, zoom=True)
+DISTRACTIONS = {"fan": fan, "screen": screen, "lamp": lamp_bands, "dots": dot_pattern}
+DRIVES = ("drive_at", "drive_past")
 CONDITIONS: dict[str, tuple[Change, ...]] = {
     "clean": (),
     "shake": (partial(_move_camera, shake=True),),
@@ -172,11 +166,16 @@ CONDITIONS: dict[str, tuple[Change, ...]] = {
     "clutter": (_clutter, _light),
     "small": (_widen,),
     "passer": (_pass_behind,),
-    "mirror": (_turn(np.fliplr),),
-    "upside_down": (_turn(np.flipud),),
-    "sideways": (_turn(np.rot90),),
+    "mirror": (partial(_turn, turn=np.fliplr),),
+    "upside_down": (partial(_turn, turn=np.flipud),),
+    "sideways": (partial(_turn, turn=np.rot90),),
     "nobody_still": (_vacate, _light),
     "nobody_moving": (_vacate, _ROAM, _light),
+    "drive_at": (drive_at, _light),
+    "drive_past": (drive_past, _light),
+    "undisturbed": (lead_in, _light),
+    **{name: (lead_in, change, _light) for name, change in DISTRACTIONS.items()},
+    **{f"nobody_{name}": (_vacate, lead_in, change, _light) for name, change in DISTRACTIONS.items()},
 }
 HARD_VIEWS = ("shake", "pan", "zoom", "moving", "dim", "exposure", "clutter", "small", "passer")
 MASKED_VIEWS = ("clutter", "passer")

@@ -4,18 +4,14 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import count
 
-import cv2
-
 from gwr_ros.frames import FRAME_PERIOD, Frame
-from gwr_ros.vision.camera_motion.estimate import STILL
-from gwr_ros.vision.descriptors.crop import FramePair
-from gwr_ros.vision.descriptors.flow import FlowEstimator
+from gwr_ros.vision.bounds import Bounds
+from gwr_ros.vision.descriptors.flow import FineFlow
+from gwr_ros.vision.motion.sensor import MotionSensor
 from gwr_ros.vision.percept import Box, Percept, Scene
 from gwr_ros.vision.portrayal import Portrayal
-from gwr_ros.vision.tracking.bounds import Bounds
 from gwr_ros.vision.tracking.detector_feed import DetectorFeed
 from gwr_ros.vision.tracking.main_actor import MainActor
-from gwr_ros.vision.tracking.motion_sensor import Motion, MotionSensor
 from gwr_ros.vision.tracking.track import Track
 from gwr_ros.vision.tracking.tracker import Tracker
 
@@ -27,7 +23,7 @@ class FrontEnd:
     def __init__(self) -> None:
         self.focus: int | None = None
         """The track that is the main actor for as long as it lasts, such as one being taught."""
-        self._flow, self._detector = FlowEstimator(), DetectorFeed()
+        self._flow, self._detector = FineFlow(), DetectorFeed()
         self._numbers = count(1)
         self._stream: _Stream | None = None
 
@@ -49,7 +45,7 @@ class FrontEnd:
 class _Stream:
     """All that ends with a restart."""
 
-    def __init__(self, first: Frame, numbers: Iterator[int], flow: FlowEstimator) -> None:
+    def __init__(self, first: Frame, numbers: Iterator[int], flow: FineFlow) -> None:
         self.previous, self.crowded = first, False
         self._numbers, self._flow = numbers, flow
         self._sensor = MotionSensor(first.grey)
@@ -59,18 +55,23 @@ class _Stream:
     def see(self, frame: Frame, detector: DetectorFeed, focus: int | None) -> tuple[Percept, ...]:
         previous, self.previous, tracker = self.previous, frame, self._tracker
         runs = detector.screen(frame)
-        motion = None
+        tracker.detecting, motion = detector.active, None
         if frame is not previous:
             steps = min(max((frame.stamp - previous.stamp) / FRAME_PERIOD, 0.3), 10.0)
-            motion = self._sensor.sense(frame.grey, steps, tracker.moving_parts())
-            tracker.follow(motion, frame.stamp, detector.active)
+            motion = self._sensor.sense(frame.grey, steps, tracker.moving_parts(), tracker.detected())
+            tracker.follow(motion, frame.stamp)
         for run in runs:
             tracker.detect(run)
         if motion is None:
             return ()
-        tracks = self._admit(tracker.people, focus)
-        pair = self._pair(previous, frame, motion)
-        percepts = {track: self._portrayals[track].perceive(pair, frame.stamp, self._flow) for track in tracks}
+        tracks, percepts = self._admit(tracker.people, focus), {}
+        for track in tracks:
+            others = [
+                other for other in tracker.tracks if other is not track and other.established and not other.faded_for
+            ]
+            percepts[track] = self._portrayals[track].perceive(
+                motion.pair, frame.stamp, self._flow, others, tracker.fixtures.in_view
+            )
         actor = self._main_actor.choose(tracks, {track: one.moving for track, one in percepts.items()}, focus)
         tracks.sort(key=lambda track: (track is not actor, track.number))
         return tuple(self._placed(percepts[track], track, frame) for track in tracks)
@@ -87,13 +88,6 @@ class _Stream:
             for track in tracks
         }
         return tracks
-
-    def _pair(self, previous: Frame, frame: Frame, motion: Motion) -> FramePair:
-        back = STILL
-        if motion.camera.moved:
-            back, scale = cv2.invertAffineTransform(motion.camera.warp), self._sensor.scale
-            back[:, 2] = back[:, 2] / scale + (STILL - back)[:, :2].sum(axis=1) * (0.5 / scale - 0.5)
-        return FramePair(previous.grey, frame.grey, back, motion.gain, motion.offset, motion.noise, motion.steps)
 
     def _placed(self, percept: Percept, track: Track, frame: Frame) -> Percept:
         box, roi = (

@@ -1,6 +1,5 @@
 """Patches as they are stored with a lesson, and described again from there."""
 
-import hashlib
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -9,14 +8,14 @@ import numpy as np
 
 from gwr_ros.arrays import Array, Pixels, State
 from gwr_ros.errors import ModelError
+from gwr_ros.fingerprint import fingerprint
 from gwr_ros.frames import FRAME_PERIOD
 from gwr_ros.vision.descriptors import cells, crop, flow
 from gwr_ros.vision.descriptors.crop import SIDE, Crop, denoise, halve
 from gwr_ros.vision.descriptors.views import describe_views
 from gwr_ros.vision.percept import MOTION_CROP, Patch, Percept
 
-_CONSTANTS = (cells.CONSTANTS, SIDE, crop.CONTRAST, crop.NOISE_SMOOTHING, crop.MIN_NOISE, flow.DESCENT_ITERATIONS)
-DESCRIPTOR_FINGERPRINT = hashlib.sha256(repr(_CONSTANTS).encode()).hexdigest()[:16]
+DESCRIPTOR_FINGERPRINT = fingerprint(modules=(cells.__name__, crop.__name__, flow.__name__))
 """Changes with the constants that shape the cells."""
 
 # A patch is stored as one picture with these tiles. Each view's earlier picture is kept as its difference from the
@@ -58,7 +57,7 @@ def redescribe(state: State, speed: float = 1.0, zoom: float = 1.0, tilt: float 
 
     Stamps count from 0. At the original speed there is one percept for each patch.
     """
-    jpegs, estimator = _jpegs(state), flow.FlowEstimator()
+    jpegs, estimator = _jpegs(state), flow.FineFlow()
     turn = None if (zoom, tilt) == (1, 0) else cv2.getRotationMatrix2D(((SIDE - 1) / 2, (SIDE - 1) / 2), tilt, zoom)
     percepts, done = [], 0
     for number, row in enumerate(np.arange(0, len(jpegs) - 1e-6, speed).astype(int)):

@@ -5,9 +5,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from gwr_ros.errors import InputError
-from gwr_ros.evaluation.conditions import CONDITIONS, EMPTY_VIEWS, Footage, view
+from gwr_ros.evaluation.conditions import CONDITIONS, EMPTY_VIEWS, stage
+from gwr_ros.evaluation.footage import Footage, boxes_of_masks
 
 RED, BLUE = (0, 0, 255), (255, 0, 0)
+
+
+def view(*arguments, **named):
+    return stage(*arguments, **named).images
 
 
 def footage(left=6, step=0, colour=RED, count=20, **more):
@@ -17,7 +22,7 @@ def footage(left=6, step=0, colour=RED, count=20, **more):
     for index, mask in enumerate(masks):
         mask[15:45, left + step * index : left + step * index + 10] = 1
     images = [np.where(mask[..., None], np.uint8(colour), wall) for mask in masks]
-    return Footage(images, [index / 10 for index in range(count)], masks, **more)
+    return Footage(images, [index / 10 for index in range(count)], masks, boxes=boxes_of_masks(masks, count), **more)
 
 
 def actors(image, channel=2):
@@ -49,6 +54,14 @@ def test_the_actor_stays_in_view_and_is_never_cloned(condition, left, seed):
 def test_without_masks_an_actor_in_the_middle_is_not_cloned_either():
     unmasked = Footage(footage(35).images, footage().stamps)
     assert all(len(actors(image)) == 1 for image in view("small", unmasked, "a"))
+
+
+@pytest.mark.parametrize("condition", ["moving", "small", "mirror", "sideways", "drive_at", "drive_past", "fan"])
+def test_the_true_boxes_go_where_the_actor_goes(condition):
+    staged = stage(condition, footage(20, step=1), "a")
+    for image, [box] in zip(staged.images, staged.boxes, strict=True):
+        rows, columns = np.nonzero(image[..., 2].astype(int) - image[..., 1] > 150)
+        assert box == pytest.approx((columns.min(), rows.min(), columns.max() + 1, rows.max() + 1), abs=2.5)
 
 
 def test_small_halves_the_actor():

@@ -6,7 +6,7 @@ from gwr_ros.arrays import Pixels
 from gwr_ros.kernel import kernel
 
 _BLOCK = 10
-_CALM_SHARE, _RESTING_SHARE = 0.28, 0.14
+_CALM_SHARE, _RESTING_SHARE = 0.18, 0.12
 """Of all lit blocks, and of those with texture. On a drive or a pan both are next to nothing."""
 _BLACK = 20
 _CALM_VARIANCE, _MIN_TEXTURE, _RESTING_SHIFT = 3.0, 0.5, 0.3

@@ -54,7 +54,6 @@ def _mirror_channels(groups: tuple[Group, ...]) -> Array:
 POSE_MIRROR, MOTION_MIRROR = _mirror_channels(_POSE), _mirror_channels(_MOTION)
 MIRROR = _mirror_channels(_POSE + _MOTION)
 """`cells[..., ::-1, MIRROR]` describes the scene as seen in a mirror."""
-CONSTANTS = (GRID, _CHANGE_RANGE, _EDGE_KNEE, _NOISE_MARGIN, _QUIET, _POSE, _MOTION)
 _GROUPS = np.array(_POSE + _MOTION, np.float32)
 _CENTRES = np.clip((np.arange(SIDE) + 0.5) * GRID / SIDE - 0.5, 0, GRID - 1)
 _POOLING = (np.maximum(1 - abs(_CENTRES - np.arange(GRID)[:, None]), 0) * GRID / SIDE).astype(np.float32)

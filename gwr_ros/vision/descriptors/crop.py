@@ -1,5 +1,6 @@
 """A square of the view, cut from two frames at one size."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -7,6 +8,7 @@ import cv2
 import numpy as np
 
 from gwr_ros.arrays import Array, Pixels
+from gwr_ros.vision.bounds import Bounds
 
 SIDE = 48
 CONTRAST = 45
@@ -59,7 +61,10 @@ class Crop:
     """The picture at twice the size, for people to look at."""
 
 
-def cut_crop(pair: FramePair, square: Square, clearness: float, portrait: bool = False) -> Crop:
+def cut_crop(
+    pair: FramePair, square: Square, clearness: float, foreign: Sequence[Bounds] = (), portrait: bool = False
+) -> Crop:
+    """What moves in the `foreign` parts of the frame is left out."""
     side, zoom = square.side, SIDE / square.side
     here = np.array([[0.5 / zoom, 0, square.x - side / 2], [0, 0.5 / zoom, square.y - side / 2], [0, 0, 1]])
     doubled = _cut(pair.current, here[:2])
@@ -69,8 +74,12 @@ def cut_crop(pair: FramePair, square: Square, clearness: float, portrait: bool =
     offset = 128 - gain * mean
     noise = max(pair.noise, MIN_NOISE) * gain
     before = _relight(halve(_cut(pair.previous, pair.back @ here)), gain * pair.gain, gain * pair.offset + offset)
+    picture = _relight(picture, gain, offset)
+    for bounds in foreign:
+        window = bounds.shifted(side / 2 - square.x, side / 2 - square.y).scaled(zoom).slices()
+        before[window] = picture[window]
     return Crop(
-        denoise(_relight(picture, gain, offset), noise, zoom),
+        denoise(picture, noise, zoom),
         denoise(before, noise, zoom),
         noise,
         zoom,

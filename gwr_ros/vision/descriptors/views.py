@@ -7,7 +7,7 @@ import numpy as np
 from gwr_ros.arrays import Floats
 from gwr_ros.vision.descriptors.cells import describe
 from gwr_ros.vision.descriptors.crop import Crop
-from gwr_ros.vision.descriptors.flow import FlowEstimator
+from gwr_ros.vision.descriptors.flow import FineFlow, coarse_flow
 
 
 class Description(NamedTuple):
@@ -19,7 +19,7 @@ class Description(NamedTuple):
     """From 0 to 1 a pixel: whether something moved there."""
 
 
-def describe_views(crops: tuple[Crop, Crop], estimator: FlowEstimator) -> Description:
-    flows = tuple(estimator.flow(crop) for crop in crops)
+def describe_views(crops: tuple[Crop, Crop], estimator: FineFlow) -> Description:
+    flows = estimator(crops[0]), coarse_flow(crops[1])
     cells, figures = zip(*(describe(crop, flow) for crop, flow in zip(crops, flows, strict=True)), strict=True)
     return Description(np.array(cells), flows, figures)

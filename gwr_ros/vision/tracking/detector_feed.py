@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 
 from gwr_ros.frames import Detection, Detections, Frame
-from gwr_ros.vision.tracking.bounds import Bounds
+from gwr_ros.vision.bounds import Bounds
 
 SILENCE_SECONDS = 2.0
 MAX_BOXES = 100

@@ -1,40 +1,68 @@
-"""Which tracks are parts of one person, and which only pass each other."""
+"""Which figures are parts of one person, and which only pass each other."""
 
-from gwr_ros.vision.tracking.bounds import Bounds
+from gwr_ros.vision.bounds import Bounds
 from gwr_ros.vision.tracking.track import SETTLED, Track
 
 _REACH = 0.16
 """Of the view's size: how far apart two hands of one person may first be seen."""
+_MIN_HEIGHT, _WALKER_HEIGHT, _WHOLE_HEIGHT = 0.22, 0.33, 0.42
+"""Of the view's height: the least for a person, and the least that cannot be an arm, if it travels and if not."""
 
 
-def is_upright(bounds: Bounds) -> bool:
-    return bounds.height > 1.2 * bounds.width
+def is_person_shaped(bounds: Bounds, view: Bounds, least: float = _MIN_HEIGHT) -> bool:
+    return bounds.height > max(bounds.width, least * view.height)
 
 
-def stand_side_by_side(one: Bounds, other: Bounds, view: Bounds) -> bool:
-    """Whether two boxes are alike and far enough apart to be two people, unlike the two sides of one."""
-    short, tall = sorted((one.height, other.height))
-    level = -one.gaps(other)[1] > 0.6 * short
-    standing = all(each.height > 0.8 * each.width for each in (one, other))
-    return standing and level and short > max(0.55 * tall, 0.25 * view.height) and abs(one.x - other.x) > 0.42 * tall
+def is_walking(track: Track, view: Bounds) -> bool:
+    return track.travels and is_person_shaped(track.bounds, view, _WALKER_HEIGHT)
+
+
+def are_two_people(one: Bounds, other: Bounds, view: Bounds) -> bool:
+    """Whether two boxes are large and far enough apart, unlike two arms, or the two sides of one body."""
+    small, large = (one, other) if one.height < other.height else (other, one)
+    across, down = one.gaps(other)
+    if small.size < 0.35 * large.height:
+        return False
+    if across > max(_REACH * view.area**0.5, 0.35 * large.size):
+        return is_person_shaped(large, view)
+    if not is_person_shaped(large, view, _WHOLE_HEIGHT) or large.width < 0.2 * large.height:
+        return False
+    alike = small.height > max(0.55 * large.height, 0.8 * small.width) and -down > 0.6 * small.height
+    return (alike and abs(one.x - other.x) > 0.5 * large.height) or across > 0.25 * large.height
 
 
 def are_passing(one: Track, other: Track) -> bool:
-    return abs(one.speed - other.speed) > 0.02 * max(one.bounds.size, other.bounds.size)
+    return abs(one.pace - other.pace) > 0.02 * max(one.bounds.size, other.bounds.size)
+
+
+def are_crossing(one: Track, other: Track) -> bool:
+    """Whether two people pass so closely that their motion cannot be told apart."""
+    if not (one.established and other.established and are_passing(one, other)) or other.faded_for:
+        return False
+    across, down = one.bounds.gaps(other.bounds)
+    return other.bounds.size > 0.3 * one.bounds.size and down < 0 and across < 2 + abs(one.pace - other.pace)
 
 
 def seem_one_person(one: Track, other: Track, touching: bool, view: Bounds) -> bool:
     a, b = one.bounds, other.bounds
-    if one.established and other.established:
-        stacked = a.gaps(b)[0] < -0.5 * min(a.width, b.width)
-        return (touching and stacked and abs(a.x - b.x) < 0.25 * max(a.size, b.size)) and not are_passing(one, other)
-    if stand_side_by_side(a, b, view):
-        return False
     across, down = a.gaps(b)
-    larger, smaller = (a, b) if a.size > b.size else (b, a)
-    if across > 0 and is_upright(smaller) and (smaller.left < 2 or smaller.right > view.right - 2):
-        return False  # Somebody is coming in from the side.
-    unsure = min(one.sightings, other.sightings) < SETTLED and not is_upright(larger)
-    reach = max(_REACH * view.area**0.5 * (1.0 if unsure else 0.25), 0.12 * larger.size)
+    if are_two_people(a, b, view) or (other.established and are_passing(one, other)):
+        return False
+    if (
+        other.established
+        and min(a.size, b.size) > 0.5 * max(a.size, b.size)
+        and all(is_person_shaped(each, view, _WHOLE_HEIGHT) for each in (a, b))
+    ):
+        return touching and abs(a.x - b.x) < 0.27 * max(a.size, b.size)
+    if not other.established and is_person_shaped(b, view, _WALKER_HEIGHT):
+        from_side = min(b.left, view.right - b.right) < 0.06 * view.width
+        if across > 0 and (from_side or (one.established and across > 0.15 * b.height)):
+            return False
+    for walker, passed in ((one, other), (other, one)):
+        apart = passed.bounds.size > 0.25 * walker.bounds.size and a.cover(b) < 0.5 and down < 0
+        if apart and is_walking(walker, view) and passed.sightings > 1 and are_passing(one, other):
+            return False
+    unsure = min(one.sightings, other.sightings) < SETTLED
+    reach = max(_REACH * view.area**0.5 * (1.0 if unsure else 0.4), 0.15 * max(a.size, b.size))
     # People are tall: motion above or below is more likely the same person than motion beside.
     return touching or max(across, down / 3) < reach

@@ -8,7 +8,7 @@ _SMOOTHING = 0.15
 _LEAD = 2.5
 """How many times as plainly someone must act to take over."""
 _CHALLENGE_FRAMES = 5
-_PATIENCE_FRAMES = 100
+_PATIENCE_FRAMES = 30
 """How long someone who has acted and now rests keeps the role against a passer-by."""
 _LINGERING_FRAMES = 40
 """Whoever is there for longer is no passer-by."""

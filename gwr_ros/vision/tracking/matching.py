@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from gwr_ros.vision.tracking.bounds import Bounds
+from gwr_ros.vision.bounds import Bounds
 from gwr_ros.vision.tracking.track import Track
 
 _MIN_LIKENESS = 0.15

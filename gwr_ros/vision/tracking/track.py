@@ -3,22 +3,32 @@
 import math
 from collections import deque
 
+import numpy as np
+
 from gwr_ros.arrays import Array
+from gwr_ros.vision.bounds import Bounds
 from gwr_ros.vision.camera_motion.estimate import CameraMotion
-from gwr_ros.vision.tracking.blobs import MASS
-from gwr_ros.vision.tracking.bounds import Bounds
-from gwr_ros.vision.tracking.box_filter import BoxFilter
+from gwr_ros.vision.motion.blobs import MASS
+from gwr_ros.vision.motion.sensor import is_parallax
+from gwr_ros.vision.tracking.box_filter import UNMEASURED, BoxFilter
 from gwr_ros.vision.tracking.trail import Trail
 
 SETTLED = 6
 """Sightings after which a track's extent and speed can be trusted."""
-# Standard errors of a box's middle and size, and of a speed, in body lengths.
-_OUTLINE_ERRORS, _DETECTOR_ERRORS = (0.015, 0.03), (0.03, 0.05)
+# Standard errors of a box's middle (across, down) and size, and of a speed, in body lengths.
+_OUTLINE_ERRORS, _DETECTOR_ERRORS = (0.015, 0.015, 0.03), (0.03, 0.03, 0.05)
 _TRAVEL_ERROR, _RESTING_ERROR = 0.005, 0.02
+_HINT_ERROR = 0.04
+_TRAVELLING = 0.015
+"""Body lengths a frame period."""
 _WIDENING, _NARROWING = 0.4, 0.06
 """The share of the way to the body's box that a side of the framing goes in a frame, outward and inward."""
+_WHOLE_SPREAD = 0.16
+_SWEPT = 0.5
 _PATH_FRAMES = 32
-_MAX_OCCLUDED_FRAMES = 25
+_APART_FRAMES, _WALKED = 4, 0.4
+_PACE_SMOOTHING = 0.25
+_UNDER_WAY = 0.15
 
 
 class Track:
@@ -29,26 +39,26 @@ class Track:
         self.trail = None if blob is None else Trail(blob)
         self.framing = bounds
         """The space that the body has lately taken up. It holds still while the body moves within it."""
+        self.roamed = bounds
+        """All the space that its outlines have taken up."""
         self.mass = 0.0 if blob is None else float(blob[MASS])
         """How many pixels changed in this frame."""
-        self.faded_for = self.crossing_for = self.joined_for = self.split_for = 0
-        """Frames without an outline; of passing someone; of seeming one with another track; of seeming two people."""
-        self.apart_for = 0
-        """Frames in which it was a person's shape, clear of the others."""
-        self.travelled = 0.0
-        """In body lengths."""
+        self.faded_for = self.crossing_for = self.halted_for = self.joined_for = 0
+        """Frames without an outline; of passing someone; of no motion while doing so; of seeming one with another."""
+        self.apart_for = 0.0
+        """Frames in which it moved clear of the others. Those in which it was not a person's shape count less."""
+        self.travelled = self.pace = 0.0
+        """Body lengths gone in one direction; and the sideways speed over the last few steps."""
+        self.has_walked = False
+        self.usual_outline = 0.0
+        """How many cells of outline it has lately had."""
+        self.drift = 0.0
+        """While the camera drives: how fast the body moves sideways against the background."""
         self.detection_id, self.detections, self.detected_at = "", 0, -math.inf
-        self._filter = BoxFilter(bounds)
-        self._path: deque[tuple[float, float, float]] = deque(maxlen=_PATH_FRAMES)
-        """Each frame's stamp, and how far the box was carried in it."""
-
-    @property
-    def bounds(self) -> Bounds:
-        return self._filter.bounds
-
-    @property
-    def speed(self) -> float:
-        return self._filter.speed
+        self._filter = BoxFilter()
+        self.bounds, self.speed, self.travels = bounds, 0.0, False
+        self._path: deque[list[float]] = deque(maxlen=_PATH_FRAMES)
+        """Each frame's stamp, and how far the box was carried across and down in it."""
 
     @property
     def sightings(self) -> int:
@@ -59,31 +69,45 @@ class Track:
         return self.trail.still_for if self.trail else self.age
 
     @property
-    def travels(self) -> bool:
-        return abs(self.speed) > 0.015 * self.bounds.size
-
-    @property
     def established(self) -> bool:
         """Whether this is known to be somebody, and not a limb of someone else."""
-        return self.apart_for >= SETTLED + 2 or self.travelled > 0.3 or self.detections > 1
+        return self.apart_for >= _APART_FRAMES or self.has_walked or self.detections > (self.sightings < 2)
 
     @property
-    def occluded(self) -> bool:
-        """Whether it walked out of sight a moment ago, and may come out further on."""
-        walked = self.trail is not None and self.travelled > 0.3
-        return walked and 0 < self.faded_for <= _MAX_OCCLUDED_FRAMES
+    def moves_whole(self) -> bool:
+        """Whether the motion is as tall as the body, so that its speed is the body's and not an arm's."""
+        return self.trail is not None and self.trail.spread_y > _WHOLE_SPREAD * self.bounds.height
 
-    def advance(self, camera: CameraMotion, steps: float, stamp: float) -> None:
-        before = self.bounds
+    @property
+    def stride(self) -> float:
+        """The body's sideways speed, by its motion."""
+        trail = self.trail
+        if trail is None or not trail.speed or not self.moves_whole:
+            return 0.0
+        # A body that goes somewhere changes the pixels that it sweeps; a limb that joins the motion only shifts it.
+        return trail.speed if trail.mass > _SWEPT * abs(trail.speed) * self.bounds.height else 0.0
+
+    def establish(self) -> None:
+        self.apart_for = _APART_FRAMES
+
+    def advance(self, camera: CameraMotion, steps: float, stamp: float, drift: float | None) -> None:
+        """Move on by `steps` frame periods."""
+        before, warp = self.bounds, camera.warp
         if camera.moved:
-            self._filter.place(before.warped(camera.warp), self.speed)
-            self.framing = self.framing.warped(camera.warp)
-        self._filter.predict(steps)
-        self.framing = self.framing.shifted(self.speed * steps)
-        self._path.append((stamp, self.bounds.x - before.x, self.bounds.y - before.y))
+            self.usual_outline *= 0.7  # Outlines fade while the camera moves.
+            self.bounds, self.framing, self.roamed = (one.warped(warp) for one in (before, self.framing, self.roamed))
+        self.drift = self.speed if drift is None or not is_parallax(self.speed, before) else drift
+        self._set(*self._filter.predict(self.bounds, self.speed, steps))
+        self._path.append([stamp, self.bounds.x - before.x, self.bounds.y - before.y])
+        if self.speed:
+            self.framing = self.framing.shifted(self.speed * steps)
+        if drift is not None and is_parallax(self.drift, before):
+            warp = warp + np.array([[0, 0, drift * steps], [0, 0, 0]])
+        elif self.travels:
+            self.travelled = self.travelled * (self.travelled * self.speed > 0) + self.speed * steps / before.size
+            self.has_walked |= abs(self.travelled) > _WALKED and before.height > before.width
         if self.trail:
-            self.trail.advance(camera.warp, steps)
-        self.travelled += abs(self.speed) * steps / self.bounds.size if self.travels else 0.0
+            self.trail.advance(warp, steps)
         self.age += 1
 
     def see_motion(self, blob: Array) -> None:
@@ -94,42 +118,69 @@ class Track:
             self.trail = Trail(blob)
 
     def see_outline(self, bounds: Bounds) -> None:
-        speed = self.trail.speed if self.trail else 0.0
-        self._filter.correct(bounds, _OUTLINE_ERRORS, speed, _TRAVEL_ERROR)
+        self._follow(bounds, _OUTLINE_ERRORS, self.stride, _TRAVEL_ERROR)
 
-    def keep_pace(self) -> None:
-        """Between detections, go as fast as the motion does."""
-        if self.trail and self.trail.travels:
-            self._filter.correct_speed(self.trail.speed, 2 * _TRAVEL_ERROR)
+    def keep_pace(self, driving: bool) -> None:
+        """Between detections, go where a traveller's motion goes."""
+        trail, bounds = self.trail, self.bounds
+        if trail and trail.travels and self.stride:
+            errors = (_DETECTOR_ERRORS[0], UNMEASURED, UNMEASURED)
+            self._follow(bounds.shifted(trail.x - bounds.x), errors, trail.speed, _TRAVEL_ERROR)
+        elif self.speed or driving:
+            self._correct(bounds, (UNMEASURED,) * 3, self.drift * driving, _RESTING_ERROR)
+
+    def coast(self, x: float | None) -> None:
+        """Go on at the usual pace, since a stride's speed swings; towards `x` if there is a hint of the place."""
+        pace = self.pace if abs(self.travelled) > _UNDER_WAY * min(self.age / SETTLED, 1) ** 2 else 0.0
+        if x is None:
+            self._correct(self.bounds, (UNMEASURED,) * 3, pace, _TRAVEL_ERROR)
         else:
-            self._filter.correct_speed(0.0, _RESTING_ERROR)
+            self._follow(
+                self.bounds.shifted(x - self.bounds.x), (_HINT_ERROR, UNMEASURED, UNMEASURED), pace, 3 * _TRAVEL_ERROR
+            )
+        if self.trail:
+            self.trail.speed = self.speed if self.travels else 0.0
 
     def stop(self) -> None:
-        self._filter.place(self.bounds, 0.0)
+        self._set(self.bounds, 0.0)
+        self.pace = self.travelled = 0.0
 
     def brought_forward(self, bounds: Bounds, stamp: float) -> Bounds:
         """Where a box of this person from an earlier frame is by now."""
-        since = [(across, down) for time, across, down in self._path if time > stamp + 0.05]
-        return bounds.shifted(sum(step[0] for step in since), sum(step[1] for step in since))
+        since = [step for step in self._path if step[0] > stamp + 0.05]
+        return bounds.shifted(sum(step[1] for step in since), sum(step[2] for step in since))
 
     def see_detection(self, bounds: Bounds, stamp: float, first: bool) -> None:
         bounds = self.brought_forward(bounds, stamp)
         if first:
             self.reframe(bounds)
         else:
-            self._filter.correct(bounds, _DETECTOR_ERRORS)
+            self._correct(bounds, _DETECTOR_ERRORS, 0.0, UNMEASURED)
         self.detections, self.detected_at, self.faded_for = self.detections + 1, stamp, 0
 
     def reframe(self, bounds: Bounds) -> None:
-        self._filter.place(bounds, self.speed)
-        self.framing = bounds
+        self.bounds = self.framing = bounds
 
     def follow_body(self) -> None:
-        """Move the framing towards the box."""
+        """Move the framing towards the box, and the pace towards the speed."""
+        self.pace += max(_PACE_SMOOTHING, 1 / max(self.age - 1, 1)) * (self.speed - self.pace)
         settling = 1 / (self.age + 1)
+        outward, inward = max(_WIDENING, settling), max(_NARROWING, settling)
+        (left, top, right, bottom), body = self.framing, self.bounds
         self.framing = Bounds(
-            *(
-                old + (new - old) * max(_WIDENING if (new - old) * outward > 0 else _NARROWING, settling)
-                for old, new, outward in zip(self.framing, self.bounds, (-1, -1, 1, 1), strict=True)
-            )
+            left + (body.left - left) * (outward if body.left < left else inward),
+            top + (body.top - top) * (outward if body.top < top else inward),
+            right + (body.right - right) * (outward if body.right > right else inward),
+            bottom + (body.bottom - bottom) * (outward if body.bottom > bottom else inward),
         )
+
+    def _follow(self, bounds: Bounds, errors: tuple[float, float, float], speed: float, speed_error: float) -> None:
+        before = self.bounds.x
+        self._correct(bounds, errors, speed, speed_error)
+        self._path[-1][1] += self.bounds.x - before
+
+    def _correct(self, bounds: Bounds, errors: tuple[float, float, float], speed: float, speed_error: float) -> None:
+        self._set(*self._filter.correct((self.bounds, self.speed), (bounds, speed), (*errors, errors[2], speed_error)))
+
+    def _set(self, bounds: Bounds, speed: float) -> None:
+        self.bounds, self.speed, self.travels = bounds, speed, abs(speed) > _TRAVELLING * bounds.size

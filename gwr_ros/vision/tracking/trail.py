@@ -6,8 +6,8 @@ import numpy as np
 
 from gwr_ros.arrays import Array
 from gwr_ros.kernel import kernel
-from gwr_ros.vision.tracking.blobs import MASS, VAR_X, VAR_Y, X, Y, pool
-from gwr_ros.vision.tracking.bounds import Bounds
+from gwr_ros.vision.bounds import Bounds
+from gwr_ros.vision.motion.blobs import MASS, VAR_X, VAR_Y, X, Y, pool
 
 TIME = 5
 """A sighting is a blob with one more column: its time in frames, 0 being now."""
@@ -19,6 +19,8 @@ _STILL_SHARE = 0.03
 _LEAP, _SHRUNK = 0.6, 0.8
 """Of the size: too far for one step, and a smaller action."""
 _RIM = 0.07
+_MAX_WANDER, _MAX_PULSE = 0.25, 0.35
+"""How much the middle and the mass of a machine's motion vary, as shares of its size and its mean mass."""
 
 
 class Trail:
@@ -49,6 +51,18 @@ class Trail:
     @property
     def bounds(self) -> Bounds:
         return Bounds.around(self.x, self.y, 4 * self.spread_x + 2 * abs(self.speed), 4 * self.spread_y)
+
+    @property
+    def is_mechanical(self) -> bool:
+        """Whether it has moved without a pause, and much the same in every frame, as no limb does."""
+        seen = self._seen
+        if self.sightings < _MEMORY or seen[-1, TIME] < -2.2 * _MEMORY or seen[:, MASS].min() <= 0:
+            return False
+        wander, size = (
+            math.sqrt(seen[:, X].var() + seen[:, Y].var()),
+            math.sqrt(seen[:, VAR_X : VAR_Y + 1].sum(axis=1).mean()),
+        )
+        return bool(wander < _MAX_WANDER * size and seen[:, MASS].std() < _MAX_PULSE * seen[:, MASS].mean())
 
     def in_view(self, width: float) -> float:
         """From 1 down to 0 as a traveller's centre nears the side of the view."""

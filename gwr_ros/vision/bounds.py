@@ -69,6 +69,16 @@ class Bounds(NamedTuple):
     def shifted(self, across: float, down: float = 0.0) -> "Bounds":
         return Bounds(self.left + across, self.top + down, self.right + across, self.bottom + down)
 
+    def scaled(self, across: float, down: float | None = None) -> "Bounds":
+        down = across if down is None else down
+        return Bounds(self.left * across, self.top * down, self.right * across, self.bottom * down)
+
+    def slices(self) -> tuple[slice, slice]:
+        """The rows and columns of a picture that it touches."""
+        return slice(max(int(self.top), 0), max(int(self.bottom + 1), 0)), slice(
+            max(int(self.left), 0), max(int(self.right + 1), 0)
+        )
+
     def warped(self, warp: Array) -> "Bounds":
         (a, b, across), (c, d, down) = warp.tolist()
         x, y = self.x, self.y

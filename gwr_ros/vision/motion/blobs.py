@@ -21,7 +21,8 @@ def connect(cells: Array) -> tuple[int, Array]:
 
 
 @kernel
-def changed_cells(change: Floats) -> Array:
+def changed_cells(change: Floats) -> tuple[Array, int]:
+    """Which cells changed, and how many."""
     active = np.zeros((change.shape[0] // CELL, change.shape[1] // CELL), np.uint8)
     columns = np.empty(change.shape[1], np.float32)
     for row in range(active.shape[0]):
@@ -32,7 +33,7 @@ def changed_cells(change: Floats) -> Array:
             left = column * CELL
             total = columns[left] + columns[left + 1] + columns[left + 2] + columns[left + 3]
             active[row, column] = total > _CELL_THRESHOLD * CELL * CELL
-    return active
+    return active, np.count_nonzero(active)
 
 
 @kernel

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from gwr_ros.arrays import Array, Floats, Pixels
+from gwr_ros.arrays import Floats, Pixels
 from gwr_ros.kernel import inlined, kernel
 
 _BLOWN_OUT = 250
@@ -49,16 +49,21 @@ def fit_exposure(previous: Pixels, current: Pixels) -> tuple[float, float, float
 
 
 @kernel
-def measure_change(previous: Pixels, current: Pixels, exposure: Array, floor: float, slack: float) -> Floats:
-    """From 0 to 1 a pixel: how far it differs beyond `floor` and beyond what a shift by `slack` pixels explains."""
+def measure_change(
+    previous: Pixels, current: Pixels, gain: float, offset: float, span: float, floor: float, slack: float
+) -> Floats:
+    """From 0 to 1 a pixel: how far it differs beyond `floor` and beyond what a shift by `slack` pixels explains.
+
+    A pixel counts in full at `span` grey levels beyond that.
+    """
     height, width = current.shape
     change = np.zeros((height, width), np.float32)
-    gain, offset, threshold = np.float32(exposure[0]), np.float32(exposure[1]), np.float32(floor)
-    share, scale = np.float32(slack / 2), np.float32(1 / exposure[2])
-    ceiling = min(np.float32(255), gain * np.float32(_BLOWN_OUT) + offset)
+    factor, shift, threshold = np.float32(gain), np.float32(offset), np.float32(floor)
+    share, scale = np.float32(slack / 2), np.float32(1 / span)
+    ceiling = min(np.float32(255), factor * np.float32(_BLOWN_OUT) + shift)
     for y in range(1, height - 1):
         for x in range(1, width - 1):
-            expected = min(gain * np.float32(previous[np.uint64(y), np.uint64(x)]) + offset, ceiling)
+            expected = min(factor * np.float32(previous[np.uint64(y), np.uint64(x)]) + shift, ceiling)
             relief = min(_relief(current, y, x), _relief(previous, y, x))
             excess = (
                 abs(min(np.float32(current[np.uint64(y), np.uint64(x)]), ceiling) - expected)

@@ -1,43 +1,90 @@
 """Figures: connected outlines and motion, shared out among the tracks."""
 
+from dataclasses import dataclass
+from typing import NamedTuple
+
 import numpy as np
 
 from gwr_ros.arrays import Array, Floats
 from gwr_ros.kernel import kernel
-from gwr_ros.vision.tracking.background import OUTLINE_CELL
-from gwr_ros.vision.tracking.blobs import CELL, blobs_of, connect
-from gwr_ros.vision.tracking.bounds import Bounds
+from gwr_ros.vision.bounds import Bounds
+from gwr_ros.vision.motion.background import OUTLINE_CELL
+from gwr_ros.vision.motion.blobs import CELL, blobs_of, connect, pool
+from gwr_ros.vision.motion.legs import standing_extent
+from gwr_ros.vision.motion.sensor import Motion
 
+MINOR_SHARE = 0.3
+"""A sway of the legs must not decide whether a wave is framed by the arm or the body."""
 _NOBODY = -1
 _MIN_OUTLINE = 0.8
-_TAILS = np.array([0.03, 0.01])
-"""The share of a figure that may lie beyond each end of its bounds, sideways and vertically."""
+_TAILS, _STRETCH = (0.08, 0.04), (1.25, 1.08)
+"""Sideways and vertically: the share of a figure left out at each end, as stray; and what makes up for that."""
 _CHANGE_WEIGHT = 0.1
+_MIN_GAP = 2
+"""Empty columns of outline cells."""
 _MAX_NEWCOMERS = 24
-P=np.array([.08,.04,1.25,1.08,.1])
 _ANYWHERE = Bounds(0.0, 0.0, 1e6, 1e6)
+
+
+class Extent(NamedTuple):
+    bounds: Bounds
+    weight: float
+    """How many cells of outline it holds."""
+    gap: float
+    """The middle of the widest run of empty columns within it, or 0."""
 
 
 class Figures:
     """One frame's figures. Owners are numbered as the claims are, and the figures that nobody claims follow."""
 
-    def __init__(self, change: Floats, changed: Array, outlines: Floats, claims: Array) -> None:
+    def __init__(self, motion: Motion, changed: Array, outlines: Floats, claims: Array) -> None:
         """`claims` has a row for each track: left, top, right, bottom, and how far beyond that it may own cells."""
-        self._change, self._outlines = change, outlines
-        self._blob_count, self._blobs = connect(changed)
+        self.motion, self.outlines = motion, outlines
+        self.blob_count, self.blobs = connect(changed)
         count, labels = connect(_occupied(changed, outlines))
-        self._owners, self.owner_count, self.touching = _share_out(labels, count, changed, claims)
-        """`touching[a, b]` is whether two tracks share a figure."""
+        self.owners, self.owner_count, self._touching = _share_out(labels, count, changed, claims)
 
-    def blobs(self, owner: int) -> Array:
-        return blobs_of(self._change, self._blobs, self._blob_count, self._owners, owner)
+    def of(self, owner: int) -> "Figure":
+        return Figure(self, owner)
 
-    def extent(self, owner: int, window: Bounds = _ANYWHERE) -> tuple[Bounds, float]:
-        """The bounds of an owner's cells within a window, and how much outline they hold."""
-        left, top, right, bottom, weight = _extent(
-            self._outlines, self._change, self._owners, owner, np.array(window), P[:2], P[4]
+    def touch(self, one: int, other: int) -> bool:
+        return bool(self._touching[one, other])
+
+
+@dataclass
+class Figure:
+    """The cells of one owner."""
+
+    figures: Figures
+    owner: int
+
+    def motion(self) -> Array:
+        """The main blobs as one. In a grainy picture a small blob may be all that shows of a whole limb."""
+        figures = self.figures
+        blobs = blobs_of(figures.motion.change, figures.blobs, figures.blob_count, figures.owners, self.owner)
+        return pool(blobs, 0.0 if figures.motion.grainy else MINOR_SHARE)
+
+    def change_within(self, bounds: Bounds) -> Floats:
+        """Whoever owns it."""
+        return self.figures.motion.change[bounds.slices()]
+
+    def extent(self, window: Bounds = _ANYWHERE) -> Extent:
+        figures = self.figures
+        left, top, right, bottom, weight, gap = _extent(
+            figures.outlines, figures.motion.change, figures.owners, self.owner, *map(float, window)
         ).tolist()
-        return Bounds.around((left + right) / 2, (top + bottom) / 2, (right - left) * P[2], (bottom - top) * P[3]), weight
+        width, height = _STRETCH[0] * (right - left), _STRETCH[1] * (bottom - top)
+        return Extent(Bounds.around((left + right) / 2, (top + bottom) / 2, width, height), weight, gap)
+
+    def standing(self, bounds: Bounds) -> Bounds:
+        """With the legs and the head, if these are the bounds of an upright trunk."""
+        if bounds.height <= _LEGS * bounds.width:
+            return bounds
+        top, bottom = standing_extent(self.figures.motion.picture, *bounds)
+        return Bounds(bounds.left, top, bounds.right, bottom)
+
+
+_LEGS = 0.6
 
 
 @kernel
@@ -93,18 +140,18 @@ def _share_out(labels: Array, count: int, changed: Array, claims: Array) -> tupl
 
 @kernel
 def _extent(
-    outlines: Floats, change: Floats, owners: Array, owner: int, window: Array, tails: Array, cw: float
+    outlines: Floats, change: Floats, owners: Array, owner: int, left: float, top: float, right: float, bottom: float
 ) -> Array:
     profiles = np.zeros((2, max(outlines.shape)))
-    extent, total = np.zeros(5), 0.0
+    extent, total = np.zeros(6), 0.0
     for row in range(owners.shape[0]):
         for column in range(owners.shape[1]):
             x, y = (column + 0.5) * CELL, (row + 0.5) * CELL
-            if owners[row, column] == owner and window[0] <= x <= window[2] and window[1] <= y <= window[3]:
+            if owners[row, column] == owner and left <= x <= right and top <= y <= bottom:
                 for down in range(2 * row, 2 * row + 2):
                     for across in range(2 * column, 2 * column + 2):
                         moved = change[2 * down, 2 * across] + change[2 * down + 1, 2 * across + 1]
-                        weight = outlines[down, across] + cw * moved + 1e-4
+                        weight = outlines[down, across] + _CHANGE_WEIGHT * moved + 1e-4
                         profiles[0, across] += weight
                         profiles[1, down] += weight
                         total += weight
@@ -113,8 +160,13 @@ def _extent(
         passed = 0.0
         for i in range(profiles.shape[1]):
             for end in range(2):
-                mark = total * (1 - tails[axis] if end else tails[axis])
+                mark = total * (1 - _TAILS[axis] if end else _TAILS[axis])
                 if passed < mark <= passed + profiles[axis, i]:
                     extent[axis + 2 * end] = OUTLINE_CELL * (i + (mark - passed) / profiles[axis, i]) + end - 1
             passed += profiles[axis, i]
+    widest, run = _MIN_GAP - 1, 0
+    for i in range(int(extent[0]) // OUTLINE_CELL + 1, int(extent[2]) // OUTLINE_CELL):
+        run = run + 1 if profiles[0, i] < 0.3 else 0
+        if run > widest:
+            widest, extent[5] = run, OUTLINE_CELL * (i + 1 - run / 2)
     return extent

@@ -1,0 +1,1 @@
+"""What moved in the view, and whose outlines stand out from the room."""

@@ -1,0 +1,1 @@
+"""Takes out of the pictures what lamps and projectors put in."""

@@ -18,8 +18,8 @@ _MOTION_SPREADS = 3.6
 _MIN_SIDE = 4.0
 _TOUCH = 0.15
 _COVER = 0.1
-_MAX_MIXED_FRAMES = 15
-_FAR = 0.3
+_MAX_MIXED_FRAMES = 12
+_FAR = 0.6
 _MIN_CLEARNESS = 0.3
 _PAUSE_FRAMES = 2
 """A limb that turns back rests for about this long."""
@@ -64,8 +64,9 @@ class Portrayal:
             cut_crop(pair, body_square, clearness, foreign, portrait=True),
         )
         cells, flows, figures = describe_views(crops, estimator)
-        body_length = track.framing.size / self._scale * crops[BODY].zoom
-        activity = measure_activity(flows[BODY], figures[BODY], body_length) if track.mass else 0.0
+        activity = 0.0
+        for crop, flow, figure in zip(crops, flows, figures, strict=True) if track.mass else ():
+            activity = max(activity, measure_activity(flow, figure, track.framing.size / self._scale * crop.zoom))
         self._rested_for = 0 if activity > MOVING else self._rested_for + 1
         moving = self._rested_for <= _PAUSE_FRAMES
         self._latest = Percept(

@@ -9,8 +9,8 @@ from gwr_ros.vision.descriptors.crop import SIDE
 
 MOVING = 0.15
 """The activity above which someone moves, rather than sways."""
-_LIMB_AREA = 0.015
-"""In squared body lengths: about a forearm with its hand, at two moments."""
+_LIMB_AREA = 0.008
+"""In squared body lengths: about a hand at two moments."""
 _BINS, _BINS_A_PIXEL = 256, 20
 
 

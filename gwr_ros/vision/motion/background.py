@@ -17,7 +17,8 @@ from gwr_ros.vision.motion.sensor import Motion
 OUTLINE_CELL = 2
 _OPEN_RATE = 0.1
 """The share of the room and of the outlines that is replaced in a frame where nobody is."""
-_PASSING_RATE = 0.3
+_PASSING_RATE, _PASSING_HASTE = 0.3, 30
+"""How fast a passing edge is forgotten: at most, and as a multiple of the rate in its box."""
 _TRUSTED_FRAMES = 15
 """A cell that has been calm and free for this long shows the room, and not someone who was there from the start."""
 _RESTING_SLACK, _RELIT_SLACK = 0.12, 5.0
@@ -40,8 +41,13 @@ class Background:
         self._room = None
         self.outlines[:] = 0
 
-    def update(self, motion: Motion, people: Sequence[tuple[Bounds, float]], fixtures: Sequence[Bounds]) -> None:
-        """Each person comes with the rate at which what lies in their box is forgotten."""
+    def update(
+        self, motion: Motion, people: Sequence[tuple[Bounds, float]], fixtures: Sequence[Bounds], frames: int
+    ) -> None:
+        """Each person comes with the rate at which what lies in their box is forgotten.
+
+        `frames` have passed since the last update.
+        """
         rates = np.full(self.outlines.shape, _OPEN_RATE, np.float32)
         moved = self._room is None or motion.camera.moved
         for bounds, rate in people:
@@ -56,7 +62,9 @@ class Background:
             gain, offset, _, _ = fit_exposure(self._room, motion.picture)
             slack = _RESTING_SLACK + _RELIT_SLACK * abs(gain - 1)
         edges = _foreign_edges(motion.picture, self._room, gain, offset, motion.floor, slack)
-        _absorb(motion.picture, self._room, motion.change, edges, rates, self.outlines, self._trust, self._fading)
+        _absorb(
+            motion.picture, self._room, motion.change, edges, rates, self.outlines, self._trust, self._fading, frames
+        )
         for bounds in fixtures:
             self.outlines[bounds.scaled(1 / OUTLINE_CELL).slices()] = 0
 
@@ -103,6 +111,7 @@ def _absorb(
     outlines: Floats,
     trust: Floats,
     fading: Floats,
+    frames: int,
 ) -> None:
     """Take what rests into the room. A cell stays an outline until it fades, or changes to something that is none."""
     zero, one = np.float32(0), np.float32(1)
@@ -117,14 +126,18 @@ def _absorb(
             rate, resting = rates[row, column], max(one - changed, zero)
             # An untrusted cell starts afresh at each change, so that whoever was there at first leaves no ghost.
             passing = (changed > zero) & (trust[row, column] < _TRUSTED_FRAMES)
-            kept = outlines[row, column] * (one - max(rate, fading[row, column])) * resting
+            kept = (
+                outlines[row, column]
+                * (one - max(rate, min(fading[row, column], np.float32(_PASSING_HASTE) * rate)))
+                * resting
+            )
             kept = min(kept, max(abs(a) + abs(b) + abs(c) + abs(d) - np.float32(_FLAT), zero))
             strength = min(grade / np.float32(2), one)
             if strength > max(kept, np.float32(0.1)):
                 kept, fading[row, column] = strength, np.float32(_PASSING_RATE) if passing else zero
             outlines[row, column] = kept if kept > np.float32(0.01) else zero
             if (rate == np.float32(_OPEN_RATE)) & (changed == zero):
-                trust[row, column] = zero if grade > zero else trust[row, column] + one
+                trust[row, column] = zero if grade > zero else trust[row, column] + np.float32(frames)
             row_rates[left] = row_rates[right] = one if passing else rate * resting
         for y in range(upper, lower + 1):
             for x in range(room.shape[1]):

@@ -75,7 +75,7 @@ def see_outline(track: Track, figure: Figure, others: Sequence[Track], view: Bou
     """Fit the box to the figure. If that has come apart into two people, returns a track for the other."""
     extent = figure.extent(_window(track, view))
     see_whether_gone(track, extent.weight)
-    if track.faded_for or (track.still_for and extent.weight < _FADED * track.bounds.size) or not extent.bounds.area:
+    if track.faded_for or (track.trail and track.still_for > 2) or not extent.bounds.area:
         track.stop()
         return None
     track.roamed = track.roamed.union(extent.bounds)

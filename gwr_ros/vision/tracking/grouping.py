@@ -5,6 +5,8 @@ from gwr_ros.vision.tracking.track import SETTLED, Track
 
 _REACH = 0.16
 """Of the view's size: how far apart two hands of one person may first be seen."""
+_PASSING = 0.02
+"""Body lengths a frame period, of one against the other."""
 _MIN_HEIGHT, _WALKER_HEIGHT, _WHOLE_HEIGHT = 0.22, 0.33, 0.42
 """Of the view's height: the least for a person, and the least that cannot be an arm, if it travels and if not."""
 
@@ -32,7 +34,7 @@ def are_two_people(one: Bounds, other: Bounds, view: Bounds) -> bool:
 
 
 def are_passing(one: Track, other: Track) -> bool:
-    return abs(one.pace - other.pace) > 0.02 * max(one.bounds.size, other.bounds.size)
+    return abs(one.pace - other.pace) > _PASSING * max(one.bounds.size, other.bounds.size)
 
 
 def are_crossing(one: Track, other: Track) -> bool:

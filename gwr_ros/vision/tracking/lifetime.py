@@ -45,9 +45,10 @@ def has_ended(track: Track, view: Bounds) -> bool:
     """For a track from motion."""
     if track.trail is None:
         return track.age > (_HOLD_FRAMES if track.detections > 1 else 3) and track.still_for > 3
-    fleeting = track.sightings < 3 and track.still_for > 2 and not track.established
+    outlined = track.usual_outline > 0.3 * view.height
+    fleeting = track.sightings < 3 and track.still_for > 2 and not (track.established or outlined)
     faded = track.faded_for > _FADED_FRAMES and not is_occluded(track)
-    hold = _HOLD_FRAMES if track.established else min(10 * track.sightings, _HOLD_FRAMES // 2)
+    hold = _HOLD_FRAMES if track.established or outlined else min(10 * track.sightings, _HOLD_FRAMES // 2)
     return fleeting or faded or track.still_for > hold or _has_left(track, view)
 
 

@@ -6,6 +6,7 @@ from collections import deque
 import numpy as np
 
 from gwr_ros.arrays import Array
+from gwr_ros.frames import FRAME_PERIOD
 from gwr_ros.vision.bounds import Bounds
 from gwr_ros.vision.camera_motion.estimate import CameraMotion
 from gwr_ros.vision.motion.blobs import MASS
@@ -25,6 +26,7 @@ _WIDENING, _NARROWING = 0.4, 0.06
 """The share of the way to the body's box that a side of the framing goes in a frame, outward and inward."""
 _WHOLE_SPREAD = 0.16
 _SWEPT = 0.5
+_DSWEPT = 1.5
 _PATH_FRAMES = 32
 _APART_FRAMES, _WALKED = 4, 0.4
 _PACE_SMOOTHING = 0.25
@@ -55,6 +57,7 @@ class Track:
         self.drift = 0.0
         """While the camera drives: how fast the body moves sideways against the background."""
         self.detection_id, self.detections, self.detected_at = "", 0, -math.inf
+        self.detected_box = bounds
         self._filter = BoxFilter()
         self.bounds, self.speed, self.travels = bounds, 0.0, False
         self._path: deque[list[float]] = deque(maxlen=_PATH_FRAMES)
@@ -85,7 +88,12 @@ class Track:
         if trail is None or not trail.speed or not self.moves_whole:
             return 0.0
         # A body that goes somewhere changes the pixels that it sweeps; a limb that joins the motion only shifts it.
-        return trail.speed if trail.mass > _SWEPT * abs(trail.speed) * self.bounds.height else 0.0
+        return (
+            trail.speed
+            if trail.mass
+            > (_DSWEPT if self.detections and self.age < SETTLED else _SWEPT) * abs(trail.speed) * self.bounds.height
+            else 0.0
+        )
 
     def establish(self) -> None:
         self.apart_for = _APART_FRAMES
@@ -94,6 +102,7 @@ class Track:
         """Move on by `steps` frame periods."""
         before, warp = self.bounds, camera.warp
         if camera.moved:
+            self.detected_box = self.detected_box.warped(warp)
             self.usual_outline *= 0.7  # Outlines fade while the camera moves.
             self.bounds, self.framing, self.roamed = (one.warped(warp) for one in (before, self.framing, self.roamed))
         self.drift = self.speed if drift is None or not is_parallax(self.speed, before) else drift
@@ -151,11 +160,17 @@ class Track:
         return bounds.shifted(sum(step[1] for step in since), sum(step[2] for step in since))
 
     def see_detection(self, bounds: Bounds, stamp: float, first: bool) -> None:
-        bounds = self.brought_forward(bounds, stamp)
+        now = self.brought_forward(bounds, stamp)
         if first:
-            self.reframe(bounds)
+            self.reframe(now)
         else:
-            self._correct(bounds, _DETECTOR_ERRORS, 0.0, UNMEASURED)
+            self._correct(now, _DETECTOR_ERRORS, 0.0, UNMEASURED)
+        steps = (stamp - self.detected_at) / FRAME_PERIOD
+        if not first and steps > 2 and self.crossing_for:
+            # No motion tells the speed while two cross, but two detections do.
+            self.pace += 0.6 * ((bounds.x - self.detected_box.x) / steps - self.pace)
+            self.travelled = self.pace * steps / bounds.size
+        self.detected_box = bounds
         self.detections, self.detected_at, self.faded_for = self.detections + 1, stamp, 0
 
     def reframe(self, bounds: Bounds) -> None:

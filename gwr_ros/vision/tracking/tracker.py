@@ -23,7 +23,7 @@ _JOINING_FRAMES = 5
 _MAX_UNSETTLED_FRAMES = 15
 _QUIET_PERIOD = 4
 """While nothing moves, outlines are looked at only this often."""
-_FORGETTING, _MIN_RATE, _MAX_RATE = 1.0, 0.002, 0.15
+_FORGETTING, _MAX_RATE = 1.0, 0.15
 _STRIDE = 0.45
 """The width that a walker takes up, in heights."""
 _LIMB_REACH = 0.25
@@ -74,7 +74,12 @@ class Tracker:
             for track in self.tracks:
                 track.see_motion(np.zeros(5))
         else:
-            self._background.update(motion, [self._held(track) for track in self.tracks], self.fixtures.in_view)
+            self._background.update(
+                motion,
+                [self._held(track) for track in self.tracks],
+                self.fixtures.in_view,
+                _QUIET_PERIOD if self._quiet_for > SETTLED else 1,
+            )
             if self.tracks or count:
                 claims = np.array([self._claim(track, motion) for track in self.tracks]).reshape(-1, 5)
                 self._share_out(Figures(motion, changed, self._background.outlines, claims), motion)
@@ -109,7 +114,7 @@ class Tracker:
 
     def _held(self, track: Track) -> tuple[Bounds, float]:
         """The more of a body moves, the surer it is that what rests in its box is not part of it."""
-        return track.bounds.grown(2), min(_FORGETTING * track.mass / track.bounds.area + _MIN_RATE, _MAX_RATE)
+        return track.bounds.grown(2), min(_FORGETTING * track.mass / track.bounds.area, _MAX_RATE)
 
     def _claim(self, track: Track, motion: Motion) -> tuple[float, ...]:
         bounds = track.bounds

@@ -19,6 +19,7 @@ _STILL_SHARE = 0.03
 _LEAP, _SHRUNK = 0.6, 0.8
 """Of the size: too far for one step, and a smaller action."""
 _RIM = 0.07
+_REST_FRAMES = 7
 _MAX_WANDER, _MAX_PULSE = 0.25, 0.35
 """How much the middle and the mass of a machine's motion vary, as shares of its size and its mean mass."""
 
@@ -93,7 +94,9 @@ class Trail:
             self.speed = 0.0
             return
         seen = self._seen
-        if self.still_for > 2:
+        if self.still_for > _REST_FRAMES:
+            seen[:, MASS] = 0  # After a rest, a gesture is framed as if it were the first.
+        elif self.still_for > 2:
             # Where it stopped is where it sets off from, whatever its speed was before.
             seen[:, X] -= self.parting_speed * (seen[:, TIME] - seen[0, TIME])
         elif self._leaps < 2 and self.travels and abs(blob[X] - self.x) > _LEAP * self.size:

@@ -57,7 +57,7 @@ class Clusters:
         return began
 
     def is_camera_still(self) -> bool:
-        """Never, so that visits do not divide the network's clusters."""
+        """Never: the network sees every frame, and visits do not divide its clusters."""
         return False
 
     def keep(self, snapshot: Snapshot, episode: int, worth: Worth = Worth.PLAIN) -> int:

@@ -15,7 +15,7 @@ from gwr_ros.memory.snapshots import jpeg_of
 _HEADER = struct.Struct("<4H")
 _BLOCK, _ACROSS = 16, 16
 """A block is one of JPEG's own units, so that neighbours in the mosaic do not disturb each other."""
-_QUALITY = 50
+_QUALITY = 40
 _VISIBLE, _FEW = 24, 4
 """A block has changed once more than a few of its values differ visibly from those last stored."""
 

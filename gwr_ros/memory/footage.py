@@ -66,10 +66,13 @@ def cut_out(catalogue: Catalogue, forgotten: Spans, read: FilmReader) -> None:
     shared = np.flatnonzero(touched & remaining.overlapping(catalogue.footage_spans()))
     for row in shared.tolist():
         old = footage.get(row)
+        gone = _near(forgotten, old)
+        if np.any((gone.starts <= old["start"]) & (gone.ends >= old["end"])):
+            continue
         for data in read([old["id"]]).values():
             frames = film.decode(data)
             streams, stamps = np.full(len(frames), old["stream"]), np.array([stamp for stamp, _ in frames])
-            kept = _near(remaining, old).holding(streams, stamps) & ~_near(forgotten, old).holding(streams, stamps)
+            kept = _near(remaining, old).holding(streams, stamps) & ~gone.holding(streams, stamps)
             if kept.any():
                 _add(catalogue, [frames[index] for index in np.flatnonzero(kept)], old["stream"], old["learnt"])
     catalogue.remove_footage(np.flatnonzero(touched))

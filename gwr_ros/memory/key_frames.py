@@ -23,6 +23,7 @@ _STILL, _STILL_IN_NOISE = 0.004, 0.02
 """A frame this near to the latest category teaches nothing, so it is not learnt and the network's time stands still."""
 _LOOK_ALIKE = 0.3
 """As a share of the distance at which a cue stops fitting."""
+_LOOK_ALIKE_SECONDS = 3.0
 _FIXED_CAMERA = 0.01
 """A view that usually changes by less from frame to frame."""
 _NEARBY = 48
@@ -100,11 +101,28 @@ class KeyFrames:
         moments = self._catalogue.moments
         row = moments.find(self._moment) if resonance.best == self._node else None
         if row is None:
+            self._drop_fleeting(snapshot.stamp, episode)
             self._node, self._moment = resonance.best, self.keep(replace(snapshot, sample=centre), episode)
             self._began = snapshot.stamp
         else:
             self._catalogue.categories[moments["slot"][row]] = quantise(centre)
             moments.set(row)
+
+    def _drop_fleeting(self, now: float, episode: int) -> None:
+        """A repeated movement or a shaking camera goes through the same views again and again: keep few of them."""
+        moments = self._catalogue.moments
+        if len(moments) < 2 or moments["id"][-1] != self._moment or moments["worth"][-1] != int(Worth.REDUNDANT):
+            return
+        if (
+            moments["episode"][-2] == episode
+            and now - moments["stamp"][-2] < _LOOK_ALIKE_SECONDS
+            and self._echo_is_of(episode)
+        ):
+            self._catalogue.remove_moments(np.array([len(moments) - 1]))
+
+    def _echo_is_of(self, episode: int) -> bool:
+        row = self._catalogue.moments.find(self._echo)
+        return row is not None and bool(self._catalogue.moments["episode"][row] == episode)
 
     def _worth(self, point: Array, used: int, episode: int) -> Worth:
         """Redundant, if a key frame that is not itself redundant looks the same."""

@@ -46,7 +46,7 @@ class Recorder:
 
     def observe(self, frame: Frame, source: str, doings: Sequence[Doing], learnt: float, live: bool) -> None:
         row = self._extend_episode(frame, source, learnt, live)
-        if doings or self._catalogue.preset.walks_edges or not self._stillness.may_skip(frame.grey):
+        if not (self._stillness.may_skip(frame.grey, not doings) and self.key_frames.is_camera_still()):
             self._look(frame, doings, self._catalogue.episodes["stream"].item(row), learnt)
         for doing in doings:
             if doing.action is not None:

@@ -23,6 +23,7 @@ LAYOUT = Layout(
     },
     read_version_1,
     on_demand=frozenset({"pictures", "films"}),
+    page_size=2048,  # A picture would leave much of a larger page empty.
 )
 _SIZE = 1 + list(COLUMNS["moments"]).index("bytes")
 

@@ -30,5 +30,5 @@ class Snapshot:
         return replace(self, image=cv2.resize(self.image, size, interpolation=cv2.INTER_LINEAR))
 
 
-def jpeg_of(image: Pixels, quality: int = 70) -> bytes:
-    return cv2.imencode(".jpg", image, [cv2.IMWRITE_JPEG_QUALITY, quality])[1].tobytes()
+def jpeg_of(image: Pixels, quality: int = 60) -> bytes:
+    return cv2.imencode(".jpg", image, [cv2.IMWRITE_JPEG_QUALITY, quality, cv2.IMWRITE_JPEG_OPTIMIZE, 1])[1].tobytes()

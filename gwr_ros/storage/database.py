@@ -49,6 +49,7 @@ class Layout:
     """Gives all of an old file, in today's tables."""
     on_demand: frozenset[str] = field(default_factory=frozenset)
     """Tables too large to load, whose rows are fetched by id."""
+    page_size: int = 4096
 
     @property
     def schema(self) -> list[str]:
@@ -62,8 +63,8 @@ class Layout:
 def create(path: Path, layout: Layout, generation: int, facts: dict[str, Any], changes: Changes) -> None:
     path.touch(mode=0o600, exist_ok=False)
     with _connect(path, writing=True) as database:
-        opening = ["PRAGMA auto_vacuum = INCREMENTAL", "BEGIN", f"PRAGMA user_version = {FORMAT_VERSION}"]
-        database.executescript(";".join([*opening, *layout.schema]))
+        shape = [f"PRAGMA page_size = {layout.page_size}", "PRAGMA auto_vacuum = INCREMENTAL"]
+        database.executescript(";".join([*shape, "BEGIN", f"PRAGMA user_version = {FORMAT_VERSION}", *layout.schema]))
         _commit(database, layout, generation, dict.fromkeys(layout.tables, 0), facts, changes)
 
 

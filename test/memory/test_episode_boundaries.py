@@ -36,6 +36,14 @@ def test_a_hard_cut_ends_the_episode_at_that_frame_and_parts_its_action():
         assert all(episode.start <= moment.stamp <= episode.end for moment in memory.replay(episode.id).moments)
 
 
+@pytest.mark.parametrize("frames", range(50, 55))
+def test_so_does_one_after_a_long_look_at_an_empty_room(frames):
+    memory = EpisodicMemory()
+    for index, image in enumerate([room(1)] * frames + [room(3)] * 30):
+        memory.observe(make_frame(image, index / 10), "camera")
+    assert timeline(memory) == [(0, (frames - 1) / 10), (frames / 10, (frames + 29) / 10)]
+
+
 def test_a_gradual_change_of_place_ends_the_episode():
     memory = EpisodicMemory()
     both = np.hstack((room(1), room(2)))

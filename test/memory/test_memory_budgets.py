@@ -77,7 +77,7 @@ def test_what_is_forgotten_is_gone_from_the_disk(tmp_path, what):
         memory.save()
         kept = memory.replay(1)
         moments = memory.replay(2).moments
-        pieces = [each.picture[at : at + 40] for each in moments if each.action for at in range(700, 2000, 100)]
+        pieces = [each.picture[at : at + 40] for each in moments if each.action for at in range(500, 1400, 100)]
         others = b"".join(each.picture for each in moments if not each.action)
         traces = [piece for piece in (*pieces, b"secret") if piece in on_disk(tmp_path) and piece not in others]
         assert len(traces) > 20

@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.16)
+cmake_minimum_required(VERSION 3.19)
 project(gwr_ros)
 
 find_package(ament_cmake REQUIRED)
@@ -42,6 +42,9 @@ endif()
 function(install_executable name module arguments)
   file(WRITE ${PROJECT_BINARY_DIR}/executables/${name}
     "${launcher}\nfrom ${module} import main\n\nif __name__ == \"__main__\":\n    main(${arguments})\n")
+  # With --symlink-install, this very file is run.
+  file(CHMOD ${PROJECT_BINARY_DIR}/executables/${name}
+    PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
   foreach(destination ${ARGN})
     install(PROGRAMS ${PROJECT_BINARY_DIR}/executables/${name} DESTINATION ${destination})
   endforeach()

@@ -86,7 +86,7 @@ class PlayerNode(Node):
     def _open(settings: PlayerSettings) -> list[Clip]:
         if not settings.source:
             raise InputError("the player needs a source: --ros-args -p source:=PATH")
-        topic, boxes = settings.topic or None, getattr(settings, "boxes", "") or None
+        topic, boxes = settings.topic or None, settings.boxes or None
         return open_clips([settings.source], label=settings.label, fps=settings.fps, topic=topic, boxes=boxes)
 
     def _play(self) -> None:

@@ -15,17 +15,11 @@ from pathlib import Path
 from typing import Any
 
 from gwr_ros.errors import GwrError, InputError
-from gwr_ros.nodes.middleware import Transports, keep_discovery_local, use_large_shared_memory
+from gwr_ros.nodes.middleware import Transports
 from gwr_ros.stopping import Stop
 from gwr_ros.threads import limit_threads
 
-__all__ = ["Process", "keep_discovery_local", "main", "ros_home", "ros_process", "use_large_shared_memory"]
-
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8
-
-
-def ros_home() -> Path:
-    return Path(os.environ.get("ROS_HOME") or "~/.ros").expanduser()
 
 
 class Process:
@@ -171,6 +165,8 @@ def _import_rclpy() -> Any:
 
 def _logging_arguments() -> list[str]:
     """ROS 2 refuses to start where it cannot write its log files."""
+    from gwr_ros.storage.model import ros_home
+
     folder = Path(os.environ.get("ROS_LOG_DIR") or ros_home() / "log").expanduser()
     with suppress(OSError):
         folder.mkdir(parents=True, exist_ok=True)

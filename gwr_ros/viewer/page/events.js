@@ -9,10 +9,13 @@ function row({ time, track }) {
   return make("li", "", ...parts, make("span", "amount"));
 }
 
-function update(item, { label, seconds }) {
-  item.classList.toggle("running", seconds === null);
+function update(item, { label, track, seconds }) {
+  // A recognizer that dies ends none of its events.
+  const actors = latest.health?.camera.state === "ok" ? (latest.frame?.actors ?? []) : [];
+  const isRunning = seconds === null && actors.some((actor) => actor.track === track && actor.label === label);
+  item.classList.toggle("running", isRunning);
   setText(item.firstChild, label);
-  setText(item.lastChild, seconds === null ? "now" : duration(seconds));
+  setText(item.lastChild, isRunning ? "now" : seconds === null ? "…" : duration(seconds));
 }
 
 function show() {
@@ -22,4 +25,4 @@ function show() {
   byId("no-events").hidden = events.length > 0;
 }
 
-for (const kind of ["events", "status", "offline"]) on(kind, show);
+for (const kind of ["health", "offline"]) on(kind, show);

@@ -22,7 +22,7 @@ function showWhereabouts() {
   const isApart = memory?.storePictures && !(model && memory.folder.startsWith(`${model}/`));
   const folders = [model, isApart && memory.folder].filter(Boolean).join(" and ");
   const days = memory?.pictureDays ? `, for ${plural(memory.pictureDays, "day")}` : "";
-  const none = status ? "No pictures are being stored." : "";
+  const none = status ? `No new pictures are stored. Any earlier ones stay in ${status.model} until forgotten.` : "";
   setText(byId("stored"), folders ? `Pictures of whoever is in view are stored in ${folders}${days}` : none);
 }
 

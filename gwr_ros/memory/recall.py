@@ -1,5 +1,6 @@
 """Inter-episode recall ranks episodes by a cue; intra-episode recall walks one of them."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -49,9 +50,8 @@ def by_image(scope: Scope, cue: Cue, count: int) -> list[Hit]:
         distances[near] = catalogue.distances(rows[near], cue.fine, cue.used)
     hits: dict[int, Hit] = {}
     owners = moments["episode"][rows]
-    order = len(rows) - 1 - np.argsort(distances[::-1], kind="stable")
-    for index, episode in zip(order.tolist(), owners[order].tolist(), strict=True):
-        if episode not in hits:
+    for index in _nearest_first(distances):
+        if (episode := owners.item(index)) not in hits:
             score = 1 / (1 + (distances.item(index) / catalogue.preset.fits) ** 3)
             hits[episode] = Hit(episode, at.item(index), score, rows.item(index))
             if len(hits) == count:
@@ -120,6 +120,14 @@ def require_episode(catalogue: Catalogue, episode: int) -> int:
     if row is None:
         raise InputError(f"there is no episode {episode}; it may have been forgotten")
     return row
+
+
+def _nearest_first(distances: Array) -> Iterator[int]:
+    """Of equals, the last comes first. The far ones are sorted only if they are asked for."""
+    near = distances <= (np.partition(distances, _SHORTLIST)[_SHORTLIST] if len(distances) > _SHORTLIST else np.inf)
+    for part in (near, ~near):
+        indices = np.flatnonzero(part)[::-1]
+        yield from indices[np.argsort(distances[indices], kind="stable")].tolist()
 
 
 def _along_edges(catalogue: Catalogue, rows: Array) -> Array:

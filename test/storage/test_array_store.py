@@ -289,7 +289,7 @@ def test_readers_and_kills_during_saves_always_find_a_whole_state(saved):
 
 
 class Pupil:
-    lessons, now, saves, failure = 0, 0.0, 0, None
+    revision, now, saves, failure = 0, 0.0, 0, None
 
     def save(self):
         if self.failure:
@@ -307,7 +307,7 @@ def test_autosave_is_quick_after_a_lesson_rare_otherwise_and_retries():
     autosave = Autosave(pupil, pupil.save, lambda: pupil.now)
     pupil.wait(autosave, 58)
     assert pupil.saves == 1
-    pupil.lessons += 1
+    pupil.revision += 1
     pupil.wait(autosave, 3)
     assert pupil.saves == 2
     pupil.failure = "disk full"

@@ -66,8 +66,8 @@ class Robot:
     def __init__(self, stored: StoredRecognizer, memory: EpisodicMemory) -> None:
         self._pipeline, self._now = Pipeline(stored.recognizer, memory), 0.0
         self._autosaves = [
-            Autosave(stored, stored.save, lambda: self._now),
-            Autosave(memory, memory.save, lambda: self._now),
+            Autosave(stored, stored.autosave.save, lambda: self._now),
+            Autosave(memory, memory.save_routinely, lambda: self._now),
         ]
 
     def watch(self, frames: Iterator[Frame], label: str | None = None) -> tuple[list[float], float]:

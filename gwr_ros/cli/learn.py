@@ -47,7 +47,10 @@ def command(
     stop = Stop()
     from gwr_ros.cli.progress import Progress
     from gwr_ros.compiling import announcing_compiles
+    from gwr_ros.memory.corrections import after_teaching
+    from gwr_ros.memory.episodic_memory import EpisodicMemory
     from gwr_ros.pipeline import holds_features
+    from gwr_ros.recognition.recognizer import ActionRecognizer
     from gwr_ros.sources import open_clips
 
     clips = open_clips(sources, label=label, fps=fps, topic=topic, boxes=boxes)
@@ -58,16 +61,23 @@ def command(
         pipeline, autosaves = open_model(stack, model, assignments, posture, stop)
         recognizer = pipeline.recognizer
         recognizer.require_room(clip.label for clip in clips if clip.label)
-        before = {lesson.id for lesson in recognizer.lessons()}
+        before = recognizer.lessons()
         with Progress("Learning", clips, stop) as progress:
             for _ in progress.through(partial(_learn, pipeline)):
                 frames += 1
                 for autosave in autosaves:
                     autosave.poll()
         pipeline.finish()
+        if isinstance(pipeline.memory, EpisodicMemory):
+            pipeline.memory.correct(after_teaching(before, recognizer.lessons()))
         if not stop.requested:
+            if isinstance(recognizer, ActionRecognizer):
+                recognizer.reflect()
             recognizer.settle()
-    _report(model, frames, [lesson for lesson in recognizer.lessons() if lesson.id not in before])
+    earlier = {lesson.id for lesson in before}
+    _report(model, frames, [lesson for lesson in recognizer.lessons() if lesson.id not in earlier])
+    if isinstance(pipeline.memory, EpisodicMemory):
+        click.echo(printable(f"Note: {pipeline.memory.settings.describe_pictures(model)}."))
     progress.conclude()
 
 
@@ -97,6 +107,7 @@ def _open_for_features(
 
 def _open_for_images(stack: ExitStack, model: Path, assignments: Sequence[str], posture: bool, stop: Stop) -> "Session":
     from gwr_ros.memory.episodic_memory import EpisodicMemory
+    from gwr_ros.memory.erasure import catch_up
     from gwr_ros.memory.settings import MemorySettings
     from gwr_ros.pipeline import Pipeline
     from gwr_ros.recognition.recognizer import warm_up
@@ -112,10 +123,11 @@ def _open_for_images(stack: ExitStack, model: Path, assignments: Sequence[str], 
     memory = stack.enter_context(EpisodicMemory(memory_folder(model), **memory_overrides))
     if not memory.settings.store_pictures:  # A model of format 1 had that switch in its memory alone.
         stored.recognizer.configure(store_pictures=False)
+    catch_up(stored)
     stop.unless_stopped(warm_up)
     return Pipeline(stored.recognizer, memory, posture=posture, **teaching), [
         stored.autosave,
-        Autosave(memory, memory.save),
+        Autosave(memory, memory.save_routinely),
     ]
 
 
@@ -127,5 +139,3 @@ def _report(model: Path, frames: int, lessons: Sequence["Lesson"]) -> None:
     click.echo(f"Learnt {frames} frames into {model}" + (":" if taught else ", without labels."))
     for name, seconds in taught.items():
         click.echo(f"{seconds:8.1f} s  {printable(name)}")
-    if any(lesson.has_pictures for lesson in lessons):
-        click.echo("The model holds small pictures of the people in it; `gwr forget` removes them.")

@@ -13,7 +13,7 @@ from gwr_ros.arrays import State
 from gwr_ros.errors import InputError
 from gwr_ros.frames import WINDOW_FRAMES
 from gwr_ros.labels import clean_label
-from gwr_ros.recognition.contract import Hierarchy, Observation
+from gwr_ros.recognition.contract import Hierarchy, Judgement, Observation
 from gwr_ros.recognition.results import Event, Result
 from gwr_ros.recognition.settings import ResultSettings
 from gwr_ros.recognition.track_state import TrackState, rank
@@ -85,8 +85,8 @@ class OnlineRecognizer(Learner[Hierarchy]):
             self._start_stream()
         self._catch_up()
 
-    def lessons_state(self) -> State:
-        return {"settings": np.array(json.dumps(asdict(self.settings))), **super().lessons_state()}
+    def lessons_state(self, sparing: bool = False) -> State:
+        return {"settings": np.array(json.dumps(asdict(self.settings))), **super().lessons_state(sparing)}
 
     def _advance(
         self,
@@ -118,6 +118,8 @@ class OnlineRecognizer(Learner[Hierarchy]):
                 self._teacher.end(FROZEN if learn else "learning is off")
             else:
                 self._teacher.step(stamp, source, cast, None, posture)
+            if self._watcher is not None:
+                self._watcher.watch(source, cast if learning else None)
             windows = self._frames - WINDOW_FRAMES
             result = self._publish() if windows >= 0 and windows % self.settings.stride == 0 else None
         self._catch_up()
@@ -125,6 +127,8 @@ class OnlineRecognizer(Learner[Hierarchy]):
 
     def _start_stream(self) -> None:
         self._teacher.restart()
+        if self._watcher is not None:
+            self._watcher.cutter.step("", ())
         self._follow(())
         self._stamps.clear()
         self._frames, self.result, self.actors = 0, None, ()
@@ -149,9 +153,14 @@ class OnlineRecognizer(Learner[Hierarchy]):
             self._postures = self._book.revision, {lesson.label for lesson in self._book if self._is_posture(lesson)}
         lesson = self._networks.open_lesson
         postures = self._postures[1] | {lesson.label} if lesson and lesson.posture else self._postures[1]
-        result, events = track.conclude(observation, self._stamps[0], self.settings.novelty_threshold, postures)
+        result, events = track.conclude(
+            observation, self._stamps[0], self.settings.novelty_threshold, postures, self._revise
+        )
         self._announce(events)
         return result
+
+    def _revise(self, context: Any, judgement: Judgement) -> Judgement:
+        return judgement
 
     def _is_posture(self, lesson: Lesson) -> bool:
         return lesson.posture

@@ -13,8 +13,9 @@ from gwr_ros.arrays import Pixels, State
 from gwr_ros.errors import InputError
 from gwr_ros.frames import FRAME_PERIOD, Admission, Detection, Detections, Frame, FrameClock, make_frame
 from gwr_ros.labels import clean_label
-from gwr_ros.recognition.contract import Hierarchy
-from gwr_ros.recognition.hierarchy import RobotHierarchy
+from gwr_ros.recognition.assessment import assess
+from gwr_ros.recognition.contract import Hierarchy, Judgement
+from gwr_ros.recognition.hierarchy import Context, RobotHierarchy
 from gwr_ros.recognition.online import OnlineRecognizer
 from gwr_ros.recognition.paper_hierarchy import PaperHierarchy
 from gwr_ros.recognition.results import Result
@@ -22,6 +23,8 @@ from gwr_ros.recognition.settings import RecognizerSettings
 from gwr_ros.teaching.codecs import CellCodec, PictureCodec
 from gwr_ros.teaching.lesson import Lesson
 from gwr_ros.teaching.lesson_book import without_pictures
+from gwr_ros.teaching.watching.questions import Question, answered, ask
+from gwr_ros.teaching.watching.watcher import Watcher
 from gwr_ros.vision import patches
 from gwr_ros.vision.front_end import FrontEnd
 from gwr_ros.vision.percept import Scene
@@ -50,10 +53,13 @@ class ActionRecognizer(OnlineRecognizer):
             (PaperHierarchy, PictureCodec) if self.settings.preset == "paper" else (RobotHierarchy, CellCodec)
         )
         super().__init__(partial(hierarchy or build, self.settings), codec(self.settings.store_pictures), deferred)
+        if self.settings.preset != "paper":
+            self._watcher = Watcher(self._curriculum, self._codec, self._lock, lambda: self.settings, assess)
         self.scene = Scene(0.0)
         """What the front end made of the latest frame."""
         self._front_end, self._clock = FrontEnd(), FrameClock()
         self._next_stamp = 0.0
+        self._asked: dict[str, Question] = {}
         self._detections: list[Detections] = []
 
     def learn_one(
@@ -104,6 +110,44 @@ class ActionRecognizer(OnlineRecognizer):
                 self._teacher.history.drop_pictures()
         self.expire()
 
+    def reflect(self) -> None:
+        """Learn from what was watched now, rather than in the next quiet moment."""
+        if self._watcher is not None:
+            with self._working:
+                self._watcher.reconsider()
+                while self._networks.behind or self._watcher.due:
+                    self._work()
+
+    def questions(self) -> list[Question]:
+        """The recurring actions that nobody has named, most useful first."""
+        if self._watcher is None:
+            return []
+        with self._working:
+            judged = self._watcher.opinions(
+                lambda: [one for one in self._book if one.teacher == "self" or not one.label]
+            )
+        questions = ask(judged, self.settings.novelty_threshold)
+        self._asked = {question.id: question for question in questions}
+        return questions
+
+    def answer(
+        self, question: str, label: str | None = None, ignore: bool = False, without: Sequence[str] = ()
+    ) -> list[Lesson]:
+        """Teach a question's examples as they were last listed, but for the ids in `without`; or ignore the action."""
+        name = clean_label(label)
+        if (name is None) != ignore:
+            raise InputError("an answer either gives a label or ignores the action")
+        if question not in self._asked:
+            self.questions()
+        if (asked := self._asked.get(question)) is None:
+            raise InputError(f"there is no question {question!r}")
+        with self._editing():
+            self._require_thawed()
+            examples, lessons = answered(asked, self._book, name and self._curriculum.spell([name])[0], without)
+            self._book.drop(*examples)
+            self._curriculum.add(lessons)
+        return lessons
+
     def preview(self, lesson_id: str) -> list[bytes]:
         """A small JPEG for each frame of a lesson or a question's example; none if it has no pictures."""
         with self._reading():
@@ -124,6 +168,9 @@ class ActionRecognizer(OnlineRecognizer):
             if not dry_run:
                 self._end_if(fits)
                 self._teacher.history.clear()
+                self._asked = {}
+                if self._watcher is not None:
+                    self._watcher.cutter.clear()
                 self._book.drop_pictures(fits)
                 if watched := [lesson for lesson in concerned if lesson.teacher == "self"]:
                     self._curriculum.erase(watched)
@@ -153,6 +200,14 @@ class ActionRecognizer(OnlineRecognizer):
         recognizer._restore(state)
         recognizer.expire()
         return recognizer
+
+    def _revise(self, context: Context, judgement: Judgement) -> Judgement:
+        experience = self._watcher.experience if self._watcher else None
+        if experience is None or context.latest is None or context.movement.resting or judgement.posture_novelty < 1:
+            return judgement
+        sample, names = context.latest.encoding.sts, self.hierarchy.vocabulary.names
+        probabilities, novelty = experience.revise(sample, names, judgement.probabilities, judgement.novelty)
+        return replace(judgement, probabilities=probabilities, novelty=novelty)
 
     def _admit(self, lesson: Lesson) -> Lesson:
         return lesson if self.settings.store_pictures else without_pictures(lesson)
@@ -186,9 +241,11 @@ def _detection(box: Sequence[float] | Detection) -> Detection:
 
 def warm_up() -> None:
     """Compile every kernel that a recognizer uses, or load it from the cache, by teaching a moving bar."""
-    recognizer = ActionRecognizer(g2_neurons=16, sts_neurons=8, deferred=True)
-    for position in range(6):
-        image = np.zeros((48, 64), np.uint8)
-        image[8:40, 8 + 4 * position : 16 + 4 * position] = 200
-        recognizer.learn_one(image, "bar")
+    recognizer = ActionRecognizer(g2_neurons=16, sts_neurons=8)
+    for label in ("bar", None):
+        for position in range(14):
+            image = np.zeros((48, 96), np.uint8)
+            image[8:40, 8 + 4 * position : 16 + 4 * position] = 200
+            recognizer.learn_one(image, label)
+        recognizer.reset_context()
     recognizer.hierarchy.forget("bar")

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from gwr_ros.privacy import PrivacySettings
 from gwr_ros.settings import setting
 from gwr_ros.teaching.settings import LessonSettings
+from gwr_ros.teaching.watching.settings import WatchingSettings
 
 
 @dataclass(frozen=True)
@@ -14,11 +15,10 @@ class ResultSettings(LessonSettings):
 
 
 @dataclass(frozen=True)
-class RecognizerSettings(PrivacySettings, ResultSettings):
+class RecognizerSettings(PrivacySettings, WatchingSettings, ResultSettings):
     preset: str = setting(
         "default", "The hierarchy: the one made for robots, or as published", choices=("default", "paper"), stored=True
     )
-    watching: bool = setting(False, "Learn from unlabelled actions that the model is sure of")
-    g1_neurons: int = setting(128, "Neuron budget of each pathway's first layer", 16, 2000)
-    g2_neurons: int = setting(3000, "Neuron budget of each pathway's second layer", 16, 50_000)
-    sts_neurons: int = setting(1000, "Neuron budget of the STS layer", 8, 50_000)
+    g1_neurons: int = setting(128, "Neuron budget of G1; the default preset has 128 at most", 16, 2000)
+    g2_neurons: int = setting(3000, "Neuron budget of G2; the default preset grows 1500 at most", 16, 50_000)
+    sts_neurons: int = setting(1000, "Neuron budget of STS; the default preset grows 1500 at most", 8, 50_000)

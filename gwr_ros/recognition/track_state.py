@@ -1,7 +1,7 @@
 """One track's running state: its context in the shared hierarchy, its latest result, and its event."""
 
 from collections import deque
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from typing import Any
 
 import numpy as np
@@ -35,10 +35,18 @@ class TrackState:
         return self._hierarchy.perceive(self._context, observation, learn) if observation.attended else None
 
     def conclude(
-        self, observation: Observation, start: float, threshold: float, postures: Collection[str]
+        self,
+        observation: Observation,
+        start: float,
+        threshold: float,
+        postures: Collection[str],
+        revise: Callable[[Any, Judgement], Judgement],
     ) -> tuple[Result, list[Event]]:
-        """The result of the window that ends at this frame, and the events that end or begin here."""
-        judgement = self._hierarchy.judge(self._context)
+        """The result of the window that ends at this frame, and the events that end or begin here.
+
+        `revise` has the last word on the hierarchy's judgement of a context.
+        """
+        judgement = revise(self._context, self._hierarchy.judge(self._context))
         hypotheses = rank(self._hierarchy, judgement)
         # Without tracks, as for feature vectors, even a clip of one frame gets an answer.
         acts = sum(self._moving) >= (_ACTING_FRAMES if observation.roi else min(_ACTING_FRAMES, len(self._moving)))

@@ -72,6 +72,7 @@ class StoredRecognizer:
         if features is None and not recognizer_folder(model).exists():
             raise ModelError(f"there is no model in {model}; `gwr learn` or `gwr run` makes one")
         self._saving = Lock()
+        self._sparing = True
         self._refusal: str | None = None
         self._cache: NetworkCache | None = None
         with ExitStack() as opened:
@@ -107,7 +108,9 @@ class StoredRecognizer:
         """Rises with all that has to be saved soon."""
         return self.recognizer.edits + self.recognizer.erasures
 
-    def save(self) -> None:
+    def save(self, sparing: bool = False) -> None:
+        """With `sparing`, as the autosave does: without the latest watched stretches."""
+        self._sparing &= sparing
         self.autosave.save()
 
     def close(self) -> None:
@@ -145,7 +148,8 @@ class StoredRecognizer:
             if erases := erasures != self._erased:
                 self._cache.erase()
                 self._networks_saved = -_CATCH_UP_FRAMES
-            self._store.save(nest(self._kind, self.recognizer.lessons_state()), both=erases)
+            state, self._sparing = self.recognizer.lessons_state(self._sparing), True
+            self._store.save(nest(self._kind, state), both=erases)
             self._erased = erasures
         self._write_networks(1 if self.recognizer.hierarchy.learns_unlabelled else _CATCH_UP_FRAMES)
 

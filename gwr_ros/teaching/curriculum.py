@@ -47,9 +47,14 @@ class Curriculum:
         self._make_room()
         return LessonReport(lesson.label, lesson.id, lesson.seconds, remark)
 
+    def add(self, lessons: Sequence[Lesson]) -> None:
+        self.book.put(*lessons)
+        self._make_room()
+        self.networks.follow()
+
     def erase(self, lessons: Sequence[Lesson]) -> None:
         self.book.erase(*lessons)
-        self.networks.follow(rebuild=True)
+        self.networks.follow(rebuild=any(lesson.teacher == "person" for lesson in lessons))
 
     def relabel(self, lessons: Sequence[Lesson], new: str) -> list[Lesson]:
         ids = {lesson.id for lesson in lessons}
@@ -73,10 +78,8 @@ class Curriculum:
             )
         labels = self.spell([lesson.label for lesson in new])
         if new:
-            self.book.put(*(replace(lesson, label=label) for lesson, label in zip(new, labels, strict=True)))
+            self.add([replace(lesson, label=label) for lesson, label in zip(new, labels, strict=True)])
             self.book.sort()
-            self._make_room()
-            self.networks.follow()
         return [kept for lesson in new if (kept := self.book.get(lesson.id))]
 
     def _take_over(self, lesson: Lesson) -> list[str]:
@@ -109,7 +112,7 @@ class Curriculum:
             self.book.drop(lesson)
 
     def _make_room(self) -> None:
-        while stored_seconds(taught := [one for one in self.book.named() if one.teacher == "person"]) > self._budget:
+        while stored_seconds(taught := [one for one in self.book if one.teacher == "person"]) > self._budget:
             if (lesson := most_redundant(taught)) is not None:
                 self.book.drop(lesson)
                 self.networks.let_go(lesson)

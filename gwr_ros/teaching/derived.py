@@ -19,7 +19,7 @@ _MAX_DRIFT, _LEAST_DRIFT = 0.2, 300
 
 
 def _is_learnt(lesson: Lesson) -> bool:
-    return bool(lesson.label or lesson.background)
+    return lesson.teacher == "person"
 
 
 def _entry(lesson: Lesson) -> tuple[str, int]:
@@ -54,6 +54,8 @@ class DerivedNetworks(Generic[H]):
         self._drift = 0
         self.generation = 0
         """Rises when tracks' contexts have become void."""
+        self.changes = 0
+        """Rises whenever a person's lessons may have changed."""
         self.frames_learnt = 0
         self.open_lesson: Lesson | None = None
         """The one being given, which is learnt frame by frame."""
@@ -63,6 +65,11 @@ class DerivedNetworks(Generic[H]):
     @property
     def hierarchy(self) -> H:
         return self._live.hierarchy
+
+    @property
+    def version(self) -> tuple[int, int, int]:
+        """Changes with what the networks hold."""
+        return self.generation, len(self._live.held), self._drift
 
     @property
     def rebuilding(self) -> bool:
@@ -79,6 +86,7 @@ class DerivedNetworks(Generic[H]):
 
     def open(self, lesson: Lesson) -> None:
         self._adopt_draft()
+        self.changes += 1
         self.open_lesson, self.online = lesson, True
 
     def close(self) -> None:
@@ -100,6 +108,7 @@ class DerivedNetworks(Generic[H]):
 
     def follow(self, rebuild: bool = False) -> None:
         """Notice what has changed in the book."""
+        self.changes += 1
         lessons = [one for one in self._book if _is_learnt(one) and one.id != getattr(self.open_lesson, "id", None)]
         self._plan(self._live, lessons)
         drifted = self._drift > max(_MAX_DRIFT * sum(lesson.frames for lesson in lessons), _LEAST_DRIFT)
@@ -168,8 +177,7 @@ class DerivedNetworks(Generic[H]):
         for label in outdated:
             self._forget(derivation, label)
         missing = [lesson for lesson in lessons if lesson.id not in derivation.held]
-        # What was inherited is the oldest, and a person's lessons matter more than what was watched.
-        derivation.waiting = deque(sorted(missing, key=lambda one: (one.heritage is None, one.teacher != "person")))
+        derivation.waiting = deque(sorted(missing, key=lambda one: one.heritage is None))
 
     def _forget(self, derivation: _Derivation[H], label: str) -> None:
         derivation.hierarchy.forget(label)

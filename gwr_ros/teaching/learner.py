@@ -18,6 +18,7 @@ from gwr_ros.teaching.lesson import MAX_LESSON_SECONDS, Lesson, LessonReport, Le
 from gwr_ros.teaching.lesson_book import LessonBook
 from gwr_ros.teaching.settings import LessonSettings
 from gwr_ros.teaching.teacher import Teacher
+from gwr_ros.teaching.watching.watcher import Watcher
 
 FROZEN = "the model is frozen; set `freeze` to false first"
 
@@ -38,7 +39,9 @@ class Learner(Generic[H]):
         self._networks = DerivedNetworks(build, self._book, codec, self._lock)
         self._curriculum = Curriculum(self._book, self._networks, self.settings.max_lesson_seconds)
         self._teacher = Teacher(self._curriculum, codec.fingerprint)
+        self._watcher: Watcher | None = None
         self._edits = 0
+        self._kept_ids: set[str] = set()
 
     @property
     def hierarchy(self) -> H:
@@ -77,11 +80,11 @@ class Learner(Generic[H]):
     @property
     def behind(self) -> bool:
         """Whether results still wait for some lesson or edit to take effect."""
-        return self._networks.behind
+        return self._networks.behind or (self._watcher is not None and self._watcher.behind)
 
     @property
     def consolidation_due(self) -> bool:
-        return self._networks.due
+        return self._networks.due or (self._watcher is not None and self._watcher.due)
 
     def lessons(self, label: str | None = None) -> list[Lesson]:
         """Oldest first."""
@@ -201,23 +204,34 @@ class Learner(Generic[H]):
     def consolidate(self) -> None:
         """Do one short slice of the slow work."""
         with self._working:
-            self._networks.work()
+            self._work()
 
     def settle(self) -> None:
-        """Do all the slow work that is due, by the shortest way. Results may lag until it returns."""
+        """Bring the networks up to date with the lessons, by the shortest way. Results may lag until it returns."""
         with self._working:
             while self._networks.due:
                 self._networks.work(hurry=True)
+            while self.behind:
+                self._work()
 
-    def lessons_state(self) -> State:
-        """All that has to be kept, the lesson being given included. Its arrays are shared, and never change."""
+    def lessons_state(self, sparing: bool = False) -> State:
+        """All that has to be kept, the lesson being given included. Its arrays are shared, and never change.
+
+        A busy room replaces the watched stretches within minutes, and saving each would wear out an SD card.
+        So `sparing` leaves out those that came since the last call without it.
+        """
         with self._reading():
-            return nest("lessons", self._book.state())
+            passing = {lesson.id for lesson in self._book if lesson.teacher == "self"}
+            if not sparing:
+                self._kept_ids = passing
+            return nest("lessons", self._book.state(without=passing - self._kept_ids))
 
     def networks_state(self) -> State | None:
         """A copy of the derived networks, which spares deriving them again. None while they are in flux."""
         with self._lock:
             state = self._networks.state()
+            if state is not None and self._watcher is not None:
+                state |= nest("experience", self._watcher.state())
         return None if state is None else nest("networks", state)
 
     def state(self) -> State:
@@ -230,9 +244,12 @@ class Learner(Generic[H]):
     def _restore(self, state: State) -> None:
         if "lessons/index" in state:
             self._book.restore(unnest("lessons", state))
+            self._kept_ids = {lesson.id for lesson in self._book}
         else:
             self._book.put(*_inherited_lessons(state))
         self._networks.restore(unnest("networks", state))
+        if self._watcher is not None:
+            self._watcher.restore(unnest("networks/experience", state))
         if not self._deferred:
             self.settle()
 
@@ -241,12 +258,18 @@ class Learner(Generic[H]):
         return lesson
 
     def _catch_up(self) -> None:
-        """Unless deferred: all that results wait for, and one slice of a rebuild."""
-        if not self._deferred and self._networks.due:
+        """Unless deferred: all that results wait for, and one slice of the rest."""
+        if not self._deferred and self.consolidation_due:
             with self._working:
-                self._networks.work()
+                self._work()
                 while self._networks.behind:
                     self._networks.work()
+
+    def _work(self) -> None:
+        if self._networks.due or self._watcher is None:
+            self._networks.work()
+        elif self._watcher.due:
+            self._watcher.work()
 
     def _last(self) -> Lesson:
         taught = [lesson for lesson in self._book.named() if lesson.teacher == "person"]

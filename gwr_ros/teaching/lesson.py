@@ -39,7 +39,7 @@ class Lesson:
     seconds: float = 0.0
     """How much of it taught the label."""
     learnt_at: float = field(default_factory=time.time)
-    """The time of day."""
+    """The time of day at which its first frame was seen."""
     background: bool = False
     """Whether an unnamed stretch counts as everyday movement, which labels are judged against."""
     basis: tuple[str, ...] = ()

@@ -1,7 +1,7 @@
 """All of a model's lessons, oldest first, and the stretches that it has watched."""
 
 import json
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 from dataclasses import fields, replace
 from typing import Any
 
@@ -96,10 +96,10 @@ class LessonBook:
             self.erasures += 1
         return lessons
 
-    def state(self) -> State:
+    def state(self, without: Container[str] = ()) -> State:
         index: list[dict[str, Any]] = []
         state: State = {}
-        for lesson in self:
+        for lesson in (one for one in self if one.id not in without):
             entry = {name: getattr(lesson, name) for name in _PLAIN_FIELDS}
             if lesson.recording is not None:
                 entry["front_end"] = lesson.recording.fingerprint

@@ -1,7 +1,8 @@
 """One track's frames in the compact form in which they are kept."""
 
+import time
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -27,6 +28,7 @@ class Sample:
     patch: Patch | None
     known_as: str | None = None
     """The label that it was recognised as, apart from the one being taught."""
+    seen_at: float = field(default_factory=time.time)
     lesson: str | None = None
     """The id of the lesson that it became part of."""
 

@@ -137,7 +137,7 @@ class Teacher:
         book = self._curriculum.book
         samples = [one for one in seen if not (held := book.get(one.lesson)) or held.label != lesson.label]
         if samples:
-            lesson = replace(lesson, source=source, track=track)
+            lesson = replace(lesson, source=source, track=track, learnt_at=samples[0].seen_at)
             lesson = self._curriculum.fill(lesson, Recording.of(samples, self._fingerprint))
             report = self._curriculum.conclude(lesson, [sample.known_as for sample in samples if sample.moving])
             for sample in samples if report.lesson else ():

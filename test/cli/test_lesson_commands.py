@@ -1,9 +1,11 @@
 import shutil
+from pathlib import Path
 
 import pytest
 from acting import traces_of
 from commands import film, gwr, records, refusal
 
+from gwr_ros.sources.synthetic import BUILDS
 from gwr_ros.storage.model import StoredRecognizer, load_recognizer
 
 
@@ -95,3 +97,16 @@ def test_pictures_stay_off_once_switched_off(model, footage):
     gwr("learn", footage / "wave.avi", "--label", "wave")
     assert [record["has_pictures"] for record in records("lessons")] == [True, True, False, False]
     assert not any(path.stat().st_mode & 0o077 for path in model.glob("*/*.sqlite3"))
+
+
+def test_questions_are_listed_and_answered(model, tmp_path):
+    clips = [film(tmp_path / f"{action} {build}.avi", action, build) for action in ("bow", "punch") for build in BUILDS]
+    gwr("learn", *clips)
+    questions = {Path(one["examples"][0]["source"]).stem.split()[0]: one for one in records("questions")}
+    assert questions["bow"]["count"] == len(BUILDS)
+    assert f"{len(BUILDS)} times" in gwr("questions")
+    assert "NAME or --ignore" in refusal("answer", questions["bow"]["id"])
+    gwr("answer", questions["bow"]["id"], "bow")
+    gwr("answer", questions["punch"]["id"], "--ignore")
+    assert (usual(clips[0]), usual(clips[-1]), records("questions")) == ("bow", None, [])
+    assert "no question" in refusal("answer", questions["bow"]["id"], "bow")

@@ -1,0 +1,1 @@
+"""Learning from what nobody has labelled, and asking about it."""

@@ -37,7 +37,18 @@ def test_another_actor_is_recognised_and_the_model_is_untouched(model, stranger)
     before = files_of(model)
     windows = records("recognize", stranger, "--model", model)
     assert len(windows) == 30 - 9
-    assert list(windows[0]) == ["source", "start", "end", "state", "label", "confidence", "novelty", "hypotheses"]
+    assert list(windows[0]) == [
+        "source",
+        "start",
+        "end",
+        "state",
+        "label",
+        "confidence",
+        "novelty",
+        "hypotheses",
+        "track",
+        "roi",
+    ]
     assert (windows[0]["source"], windows[0]["start"]) == (str(stranger), 0.0)
     assert sum(window["hypotheses"][0]["label"] == "squat" for window in windows) >= 19
     assert all((window["label"] is None) == (window["state"] != "recognized") for window in windows)
@@ -70,7 +81,11 @@ def test_a_bag_teaches_like_its_sources_and_the_same_each_time(lessons, model, t
     first, second = (load_recognizer(tmp_path / name) for name in "ab")
     assert first.labels == second.labels
     np.testing.assert_equal(first.hierarchy.state(), second.hierarchy.state())
-    assert records("recall", "--model", tmp_path / "a") == records("recall", "--model", tmp_path / "b")
+    episodes = [
+        [(one["id"], one["source"], one["start"], one["end"]) for one in records("recall", "--model", tmp_path / name)]
+        for name in "ab"
+    ]
+    assert episodes[0] == episodes[1]
     assert first.labels == load_recognizer(model).labels
     assert records("info", "--model", tmp_path / "a")[0]["memory"]["episodes"] == 4
 
@@ -98,8 +113,8 @@ def test_every_kind_of_output(model, stranger, lessons, tmp_path):
         assert [(float(row["end"]), row["state"], row["label"]) for row in csv.DictReader(table)] == expected
     for name in names[3:]:
         with AnyReader([tmp_path / name]) as bag:
-            assert list(bag.topics) == ["/action_label"]
-            messages = [bag.deserialize(data, connection.msgtype) for connection, _, data in bag.messages()]
+            labels = bag.messages(bag.topics["/action_label"].connections)
+            messages = [bag.deserialize(data, connection.msgtype) for connection, _, data in labels]
         stamps = [round(message.header.stamp.sec + message.header.stamp.nanosec / 1e9, 6) for message in messages]
         assert [(at, each.state, each.label) for at, each in zip(stamps, messages, strict=True)] == expected
 

@@ -12,7 +12,7 @@ from gwr_ros.teaching.watching.opinions import PERSON_NOISE, SELF_NOISE, Judged,
 _ROUNDS, _ROUND_SHARE, _ROUND_MOST = 3, 0.25, 4
 """In each round a label takes this much of its fair share of the stretches, and no more than this many."""
 _SHARPNESS = 3.0
-_LEAST_SUPPORT = 0.05
+_LEAST_SUPPORT = 0.1
 """What the people's lessons must say for a stretch's label."""
 _PLAIN_LEAD = 0.7
 _EVERYDAY_NOVELTY = 0.5

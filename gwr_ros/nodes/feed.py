@@ -129,8 +129,8 @@ class Feed:
         ]
         missing = " or ".join(self._wanted)
         if published := [name for name in self._wanted if name in others]:
-            advice = self._best_effort_advice(published[0]) or "check that it sends, and the reliability"
-            return f"nothing arrives on {missing}, though it has a publisher: {advice}"
+            advice = self._best_effort_advice(published[0]) or "check the reliability"
+            return f"nothing arrives on {missing}, though it has a publisher: check that it sends; {advice}"
         return f"nothing arrives on {missing}; published topics of its type: {', '.join(sorted(others)[:20]) or 'none'}"
 
     def _on_message(self, name: str, kind: type, delivery: Delivery) -> None:

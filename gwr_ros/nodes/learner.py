@@ -19,6 +19,7 @@ from gwr_ros.nodes.running_model import RunningModel
 from gwr_ros.nodes.settings import StreamSettings
 from gwr_ros.nodes.subscription_thread import SubscriptionThread
 from gwr_ros.nodes.teach_action import TeachAction
+from gwr_ros.nodes.worker import Worker
 from gwr_ros.pipeline import Memory
 from gwr_ros.privacy import PrivacySettings
 from gwr_ros.storage.model import StoredRecognizer
@@ -36,7 +37,8 @@ class LiveLearner:
         self._results = ResultTopics(node, has_boxes=not features)
         self._status = node.create_publisher(RecognizerStatus, "recognizer_status", 1)
         self._teach = TeachAction(node, self.model, self.stream)
-        serve_lessons(node, self.model, has_questions=not features)
+        self._reader = Worker(node, "lists", node.incidents.note)
+        serve_lessons(node, self.model, self._reader, has_questions=not features)
         node.serve(SetBool, "set_learning", self._set_learning)
 
     def model(self) -> RunningModel:
@@ -65,6 +67,7 @@ class LiveLearner:
 
     def close(self) -> None:
         model, self._model = self.model(), None
+        self._reader.drain()
         model.close()
 
     def connect(self, make_input: Callable[[SubscriptionThread], Input]) -> None:

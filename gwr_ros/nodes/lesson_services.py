@@ -1,7 +1,7 @@
-"""The services that list and change lessons and questions. Their work runs on the node's worker."""
+"""The services that list and change lessons and questions."""
 
 from collections.abc import Callable
-from functools import partial
+from contextlib import suppress
 from typing import Any
 
 from std_msgs.msg import Header
@@ -12,6 +12,7 @@ from gwr_ros.labels import require_label
 from gwr_ros.nodes.managed import ManagedNode
 from gwr_ros.nodes.messages import example_message, jpeg_message, lesson_message
 from gwr_ros.nodes.running_model import RunningModel
+from gwr_ros.nodes.worker import Worker
 from gwr_ros.recognition.recognizer import ActionRecognizer
 from gwr_ros.sources.stamps import to_seconds
 from gwr_ros.storage.model import Recognizer, load_recognizer
@@ -25,20 +26,18 @@ MAX_MERGED_MODELS = 20
 Handler = Callable[[RunningModel, Any, Any], str]
 
 
-def serve_lessons(node: ManagedNode, model: Callable[[], RunningModel], has_questions: bool) -> None:
-    services: dict[str, tuple[type, Handler]] = {
-        "teach_span": (srv.TeachSpan, _teach_span),
-        "list_lessons": (srv.ListLessons, _list_lessons),
-        "edit_lessons": (srv.EditLessons, _edit_lessons),
-    }
+def serve_lessons(node: ManagedNode, model: Callable[[], RunningModel], reader: Worker, has_questions: bool) -> None:
+    """Changes take their turn with the saves on the node's worker. Lists are made by `reader`, to hold up neither."""
+
+    def serve(kind: type, name: str, handler: Handler, worker: Worker) -> None:
+        node.serve(kind, name, lambda request, response: worker.run(handler, model(), request, response))
+
+    serve(srv.TeachSpan, "teach_span", _teach_span, node.worker)
+    serve(srv.EditLessons, "edit_lessons", _edit_lessons, node.worker)
+    serve(srv.ListLessons, "list_lessons", _list_lessons, reader)
     if has_questions:
-        services |= {"list_questions": (srv.ListQuestions, _list_questions), "answer": (srv.Answer, _answer)}
-
-    async def on_worker(handler: Handler, request: Any, response: Any) -> str:
-        return await node.worker.run(lambda: handler(model(), request, response))
-
-    for name, (kind, handler) in services.items():
-        node.serve(kind, name, partial(on_worker, handler))
+        serve(srv.Answer, "answer", _answer, node.worker)
+        serve(srv.ListQuestions, "list_questions", _list_questions, reader)
 
 
 def _teach_span(model: RunningModel, request: Any, response: Any) -> str:
@@ -126,8 +125,10 @@ def _answer(model: RunningModel, request: Any, response: Any) -> str:
 
 
 def _preview(recognizer: Recognizer, lesson: str) -> list[Any]:
-    pictures = recognizer.preview(lesson) if isinstance(recognizer, ActionRecognizer) else []
-    return [jpeg_message(jpeg, Header()) for jpeg in pictures[:PREVIEW_FRAMES]]
+    if isinstance(recognizer, ActionRecognizer):
+        with suppress(InputError):  # it has been removed since it was listed
+            return [jpeg_message(jpeg, Header()) for jpeg in recognizer.preview(lesson)[:PREVIEW_FRAMES]]
+    return []
 
 
 def _described(lessons: list[Lesson]) -> str:

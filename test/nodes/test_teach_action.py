@@ -1,4 +1,4 @@
-"""The `teach` action, and the services that list and change lessons."""
+"""The `teach` action, and the services that list and change lessons and questions."""
 
 import pytest
 
@@ -11,7 +11,7 @@ from std_srvs.srv import SetBool, Trigger
 
 from gwr_ros.nodes.messages import time_message
 from gwr_ros.sources.synthetic import EMPTY
-from gwr_ros.srv import EditLessons, ListLessons, TeachSpan
+from gwr_ros.srv import Answer, EditLessons, ListLessons, ListQuestions, TeachSpan
 from gwr_ros.storage.model import load_recognizer
 
 
@@ -120,3 +120,24 @@ def test_lessons_are_listed_renamed_and_removed_and_bad_edits_change_nothing(ros
     assert ros.call(EditLessons, "edit_lessons", operation="unteach", label="squat").lessons == [squat]
     assert on_disk(ros) == {wave: "hi"}
     assert [hypothesis.class_id for hypothesis in stage.show("wave")[-1].hypotheses] == ["hi"]
+
+
+def test_a_recurring_action_is_asked_about_and_one_answer_teaches_it(ros):
+    ros.run(max_age=60)
+    stage = Stage(ros)
+    stage.teach("wave")
+    assert ros.set_parameter("watching", True).successful
+    for build in ("average", "tall", "average", "stocky"):
+        stage.show("squat", 40, build)
+    stage.show(EMPTY, 12)
+
+    question = wait_for(lambda: ros.call(ListQuestions, "list_questions", previews=True).questions, "a question")[0]
+    assert question.count >= 3
+    assert {example.source for example in question.examples} == {"squat"}
+    assert question.examples[0].preview
+    assert not ros.call(Answer, "answer", id=question.id).success
+    assert ros.call(Answer, "answer", id=question.id, label="squat", without=[question.examples[-1].id]).success
+    taught = {lesson for lesson, label in on_disk(ros).items() if label == "squat"}
+    assert taught >= {example.id for example in question.examples[:-1]}
+    assert "no question" in ros.call(Answer, "answer", id=question.id, ignore=True).message
+    assert stage.show("squat")[-1].hypotheses[0].class_id == "squat"

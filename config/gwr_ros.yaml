@@ -15,13 +15,14 @@
     # max_lesson_seconds: 1800.0,  # Budget for all lessons that people gave, in seconds
     # stride: 1,  # Frames from one result to the next
     # novelty_threshold: 0.5,  # Novelty above which an action is unknown
+    # watching: true,  # Learn from unlabelled actions: name some, and take the others as everyday
+    # max_watched_seconds: 600.0,  # Budget for unlabelled actions, which questions and watching need; 0 keeps none
     # store_pictures: true,  # Keep small pictures of people: in lessons, questions and key frames
     # picture_days: 0.0,  # Drop pictures that are older than this many days; 0 keeps them
     # preset: "default",  # The hierarchy: the one made for robots, or as published
-    # watching: false,  # Learn from unlabelled actions that the model is sure of
-    # g1_neurons: 128,  # Neuron budget of each pathway's first layer
-    # g2_neurons: 3000,  # Neuron budget of each pathway's second layer
-    # sts_neurons: 1000,  # Neuron budget of the STS layer
+    # g1_neurons: 128,  # Neuron budget of G1; the default preset has 128 at most
+    # g2_neurons: 3000,  # Neuron budget of G2; the default preset grows 1500 at most
+    # sts_neurons: 1000,  # Neuron budget of STS; the default preset grows 1500 at most
   }
 
 /**/episodic_memory:

@@ -44,7 +44,7 @@ sys.path.append(str(Path(__file__).resolve().parents[1] / "test"))
 from ros_harness import Ros, stamped, wait_for
 
 SIZES = {"QVGA": (320, 240), "VGA": VGA, "720p": (1280, 720), "1080p": (1920, 1080)}
-COLUMNS = ("", "CPU %", "frames/s", "latency p50 ms", "p99 ms", "resident MB", "written MB")
+COLUMNS = ("", "CPU %", "frames/s", "latency p50 ms", "p99 ms", "resident MB", "of it private", "written MB")
 existing = click.Path(exists=True, path_type=Path)
 
 
@@ -128,7 +128,12 @@ class Rig:
         cpu, statuses = process.cpu_percent(), list(self.statuses)
         latencies = [1e3 * latency for status in statuses for latency in status.latencies] or [np.nan]
         figures = [cpu, np.mean([status.frame_rate for status in statuses]), *np.percentile(latencies, [50, 99])]
-        figures += [process.memory_info().rss / 1e6, (process.io_counters().write_bytes - written) / 1e6]
+        memory = process.memory_info()
+        figures += [
+            memory.rss / 1e6,
+            (memory.rss - memory.shared) / 1e6,
+            (process.io_counters().write_bytes - written) / 1e6,
+        ]
         table_row(name, *(f"{figure:.1f}" for figure in figures))
 
 

@@ -22,6 +22,7 @@ from gwr_ros.nodes.teach_action import TeachAction
 from gwr_ros.nodes.worker import Worker
 from gwr_ros.pipeline import Memory
 from gwr_ros.privacy import PrivacySettings
+from gwr_ros.recognition.settings import RecognizerSettings
 from gwr_ros.storage.model import StoredRecognizer
 
 _RESULT_PATIENCE = 5.0
@@ -95,7 +96,7 @@ class LiveLearner:
         try:
             self.model().reconfigure(changes)
         finally:
-            if changes.keys() & PrivacySettings.declarations():
+            if changes.keys() & {*PrivacySettings.declarations(), "watching"}:
                 self._announce_pictures()
             if changes.keys() & {"learning", "freeze"}:
                 self._announce_learning()
@@ -147,11 +148,12 @@ class LiveLearner:
 
     def _announce_pictures(self) -> None:
         settings, folder = self.model().recognizer.settings, self.model().stored.folder
-        if not isinstance(settings, PrivacySettings):
+        if not isinstance(settings, RecognizerSettings):
             return
         if settings.store_pictures:
             kept = f"for {settings.picture_days:g} days" if settings.picture_days else "until they are forgotten"
-            self._node.get_logger().info(f"lessons store pictures of people in {folder}, {kept}")
+            whose = "whoever acts in view, taught or not," if settings.watching else "those who teach"
+            self._node.get_logger().info(f"pictures of {whose} are stored in {folder}, {kept}")
         else:
             earlier = sum(lesson.has_pictures for lesson in self.model().recognizer.lessons())
             kept = f"; {earlier} earlier ones keep theirs in {folder} until they are forgotten" if earlier else ""

@@ -63,7 +63,7 @@ class RunningModel:
         if "learning" in changes:
             self._switch_learning(changes["learning"])
         if settings:
-            self.stored.save()
+            self.stored.save(sparing=True)
 
     def wake(self) -> None:
         """Call it after whatever may have left slow work to do."""
@@ -84,7 +84,7 @@ class RunningModel:
         self.wake()
         deadline = time.monotonic() + _EFFECT_SECONDS
         try:
-            self.stored.save()
+            self.stored.save(sparing=True)
         except ModelError as error:
             raise ModelError(f"{done}, but that is not saved yet: {error}") from None
         while self.recognizer.behind and time.monotonic() < deadline:

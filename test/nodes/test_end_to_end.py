@@ -114,7 +114,8 @@ def test_a_client_teaches_undoes_a_mistake_and_merges_another_robot_for_good(ros
 
     with Ros(ros.home) as restarted:
         restarted.run(max_age=60)
-        assert sorted(lesson.id for lesson in restarted.call(ListLessons, "list_lessons").lessons) == sorted(lessons)
+        listed = restarted.call(ListLessons, "list_lessons").lessons
+        assert sorted(lesson.id for lesson in listed if lesson.teacher == "person") == sorted(lessons)
         restarted.await_report(lambda report: report["rebuilding"] == "False")
         stage = Stage(restarted)
         assert [verdict(stage.play(pictures("ido", action))) for action in ACTIONS] == list(ACTIONS)

@@ -16,7 +16,8 @@ from gwr_ros.storage.model import load_recognizer
 
 
 def on_disk(ros):
-    return {lesson.id: lesson.label for lesson in load_recognizer(ros.home / "gwr_ros", lessons_only=True).lessons()}
+    lessons = load_recognizer(ros.home / "gwr_ros", lessons_only=True).lessons()
+    return {lesson.id: lesson.label for lesson in lessons if lesson.teacher == "person"}
 
 
 def test_a_goal_is_answered_once_on_disk_and_cancelling_undoes_it(ros):
@@ -126,7 +127,6 @@ def test_a_recurring_action_is_asked_about_and_one_answer_teaches_it(ros):
     ros.run(max_age=60)
     stage = Stage(ros)
     stage.teach("wave")
-    assert ros.set_parameter("watching", True).successful
     for build in ("average", "tall", "average", "stocky"):
         stage.show("squat", 40, build)
     stage.show(EMPTY, 12)
@@ -136,8 +136,8 @@ def test_a_recurring_action_is_asked_about_and_one_answer_teaches_it(ros):
     assert {example.source for example in question.examples} == {"squat"}
     assert question.examples[0].preview
     assert not ros.call(Answer, "answer", id=question.id).success
-    assert ros.call(Answer, "answer", id=question.id, label="squat", without=[question.examples[-1].id]).success
+    answer = {"id": question.id, "label": "squat", "without": [question.examples[-1].id]}
+    assert [ros.call(Answer, "answer", **answer).success for _ in range(2)] == [True, False]
     taught = {lesson for lesson, label in on_disk(ros).items() if label == "squat"}
     assert taught >= {example.id for example in question.examples[:-1]}
-    assert "no question" in ros.call(Answer, "answer", id=question.id, ignore=True).message
     assert stage.show("squat")[-1].hypotheses[0].class_id == "squat"

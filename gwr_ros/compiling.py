@@ -13,7 +13,7 @@ class _Announcer(event.Listener):
 
     def on_start(self, _: Any) -> None:
         if self._say:
-            self._say("compiling for this machine, which takes up to half a minute the first time")
+            self._say("compiling for this machine, which takes about a minute, once")
             self._say = None
 
     def on_end(self, _: Any) -> None:

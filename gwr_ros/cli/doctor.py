@@ -25,7 +25,7 @@ _LOSSY_SHARE = 0.05
 _STALE_SECONDS = 0.5
 
 
-class Finding(NamedTuple):
+class Diagnosis(NamedTuple):
     level: Literal["ok", "warn", "FAIL"]
     text: str
 
@@ -36,7 +36,7 @@ class Finding(NamedTuple):
 @click.option("--seconds", type=click.FloatRange(2, 600), default=5.0, help="How long to listen.")
 def command(model: Path, camera: str | None, seconds: float, ros_arguments: list[str]) -> None:
     """Check this machine and a running camera, and say what to do. Exits with 1 if a check fails."""
-    checks: dict[str, Callable[[], Iterator[Finding]]] = {
+    checks: dict[str, Callable[[], Iterator[Diagnosis]]] = {
         "versions": _versions,
         "kernels": _kernels,
         "model": partial(_model, model.expanduser()),
@@ -46,75 +46,80 @@ def command(model: Path, camera: str | None, seconds: float, ros_arguments: list
         checks["camera"] = partial(_camera, camera, seconds, ros_arguments)
     failed = False
     for name, check in checks.items():
-        for level, text in _findings(check):
+        for level, text in _diagnoses(check):
             click.echo(f"{level:<5}{name:<12}{printable(text)}")
             failed |= level == "FAIL"
     if failed:
         raise SystemExit(1)
 
 
-def _findings(check: Callable[[], Iterator[Finding]]) -> Iterator[Finding]:
+def _diagnoses(check: Callable[[], Iterator[Diagnosis]]) -> Iterator[Diagnosis]:
     try:
         yield from check()
     except Exception as error:
         cause = str(error) if isinstance(error, GwrError | OSError) else f"cannot be checked: {error!r}"
-        yield Finding("FAIL", " ".join(cause.split()))
+        yield Diagnosis("FAIL", " ".join(cause.split()))
 
 
-def _versions() -> Iterator[Finding]:
+def _versions() -> Iterator[Diagnosis]:
     versions = [f"Python {platform.python_version()} on {platform.machine()}"]
     for name in _LIBRARIES:
         try:
             versions.append(f"{name} {getattr(import_module(name), '__version__', '')}".strip())
         except Exception as error:
-            yield Finding("FAIL", f"{name} does not import ({error}): {_REINSTALL}")
-    yield Finding("ok", ", ".join(versions))
+            yield Diagnosis("FAIL", f"{name} does not import ({error}): {_REINSTALL}")
+    yield Diagnosis("ok", ", ".join(versions))
 
 
-def _kernels() -> Iterator[Finding]:
+def _kernels() -> Iterator[Diagnosis]:
     from gwr_ros.compiling import announcing_compiles
     from gwr_ros.kernel_cache import cache_folders
     from gwr_ros.precompile import precompile
 
-    announced: list[str] = []
-    with announcing_compiles(lambda text: (announced.append(text), click.echo(text, err=True))):
+    announced = []
+
+    def announce(text: str) -> None:
+        announced.append(text)
+        click.echo(text, err=True)
+
+    with announcing_compiles(announce):
         precompile()
     if announced and not any(map(_is_writable, cache_folders())):
-        yield Finding("warn", "every start has to compile them: set NUMBA_CACHE_DIR to a writable folder")
+        yield Diagnosis("warn", "every start has to compile them: set NUMBA_CACHE_DIR to a writable folder")
     else:
-        yield Finding("ok", "compiled for this machine")
+        yield Diagnosis("ok", "compiled for this machine")
 
 
-def _model(model: Path) -> Iterator[Finding]:
+def _model(model: Path) -> Iterator[Diagnosis]:
     from gwr_ros.storage.model import load_recognizer, recognizer_folder
 
     if not _is_writable(model):
-        yield Finding("FAIL", f"{model} cannot be written, so nothing learnt is kept: choose another with --model")
+        yield Diagnosis("FAIL", f"{model} cannot be written, so nothing learnt is kept: choose another with --model")
     elif (free := shutil.disk_usage(_nearest_existing(model)).free) < _LEAST_FREE_BYTES:
-        yield Finding("warn", f"the disk of {model} has only {free / 1e6:.0f} MB free: make room, or choose another")
+        yield Diagnosis("warn", f"the disk of {model} has only {free / 1e6:.0f} MB free: make room, or choose another")
     if recognizer_folder(model).exists():
         lessons = load_recognizer(model, lessons_only=True).lessons()
-        yield Finding("ok", f"{model} holds {len(lessons)} lessons of {len({one.label for one in lessons})} actions")
+        yield Diagnosis("ok", f"{model} holds {len(lessons)} lessons of {len({one.label for one in lessons})} actions")
     else:
-        yield Finding("ok", f"{model} holds no model yet")
+        yield Diagnosis("ok", f"{model} holds no model yet")
 
 
-def _middleware() -> Iterator[Finding]:
+def _middleware() -> Iterator[Diagnosis]:
     from gwr_ros.nodes import middleware
 
     if not find_spec("rclpy"):
-        yield Finding("warn", 'no ROS 2, which only run, play and demo need: source yours, or pip install ".[ros]"')
+        yield Diagnosis("warn", 'no ROS 2, which only run, play and demo need: source yours, or pip install ".[ros]"')
         return
     name = middleware.middleware_name()
     domain = os.environ.get("ROS_DOMAIN_ID") or 0
-    yield Finding("ok", f"ROS 2 {os.environ.get('ROS_DISTRO', '')}".strip() + f" with {name}, domain {domain}")
+    yield Diagnosis("ok", f"ROS 2 {os.environ.get('ROS_DISTRO', '')}".strip() + f" with {name}, domain {domain}")
     if not find_spec("vision_msgs"):
-        yield Finding("ok", "without vision_msgs: install it to use a person detector's boxes")
+        yield Diagnosis("ok", "without vision_msgs: install it to use a person detector's boxes")
     if middleware.socket_buffer_limit() < middleware.LEAST_SOCKET_BYTES and "zenoh" not in name:
-        yield Finding("warn", f"socket buffers are smaller than an image: run `{middleware.RAISE_SOCKET_LIMIT}`")
+        yield Diagnosis("warn", f"socket buffers are smaller than an image: run `{middleware.RAISE_SOCKET_LIMIT}`")
 
 
-def _camera(topic: str | None, seconds: float, ros_arguments: list[str]) -> Iterator[Finding]:
+def _camera(topic: str | None, seconds: float, ros_arguments: list[str]) -> Iterator[Diagnosis]:
     from gwr_ros.nodes.process import ros_process
 
     with ros_process(ros_arguments) as process:
@@ -123,18 +128,18 @@ def _camera(topic: str | None, seconds: float, ros_arguments: list[str]) -> Iter
     if not report.arrivals:
         is_expected = topic or report.has_publisher
         advice = "" if report.has_publisher else "; start the camera, and name its topic with --camera"
-        yield Finding("FAIL" if is_expected else "warn", "; ".join(report.problems or ["no image came"]) + advice)
+        yield Diagnosis("FAIL" if is_expected else "warn", "; ".join(report.problems or ["no image came"]) + advice)
         return
     sent = len(report.arrivals) + report.lost
     summary = f"{report.topic}: {report.kind or 'unusable'} at {report.rate:.1f} Hz, {report.lost} of {sent} lost"
-    yield Finding("ok" if report.windows else "FAIL", summary)
-    yield from (Finding("warn", problem) for problem in report.problems)
+    yield Diagnosis("ok" if report.windows else "FAIL", summary)
+    yield from (Diagnosis("warn", problem) for problem in report.problems)
     if report.lost > _LOSSY_SHARE * sent:
-        yield Finding("warn", "images are lost: lower the camera's resolution, or use its compressed topic")
+        yield Diagnosis("warn", "images are lost: lower the camera's resolution, or use its compressed topic")
     if abs(report.age) <= _STALE_SECONDS:
-        yield Finding("ok", f"stamps are {report.age * 1e3:.0f} ms old on arrival")
+        yield Diagnosis("ok", f"stamps are {report.age * 1e3:.0f} ms old on arrival")
     else:
-        yield Finding(
+        yield Diagnosis(
             "warn",
             f"stamps are {abs(report.age):.1f} s {'behind' if report.age > 0 else 'ahead of'} this machine's clock: "
             "unless this is a bag or a simulation, synchronise the clocks; a label_span must go by the camera's",

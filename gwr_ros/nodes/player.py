@@ -24,7 +24,7 @@ from gwr_ros.nodes.problems import Incidents
 from gwr_ros.nodes.settings import PlayerSettings
 from gwr_ros.sources import Clip, open_clips
 from gwr_ros.sources.camera import Camera
-from gwr_ros.sources.clip import Event, LabelChange
+from gwr_ros.sources.clip import LabelChange, SourceEvent
 from gwr_ros.sources.replay import timeline
 from gwr_ros.sources.shots import Shot
 from gwr_ros.teaching.schedule import MAX_PENDING_SPANS, Span
@@ -128,7 +128,7 @@ class PlayerNode(Node):
             if self._stopping.wait(0.05):
                 return
 
-    def _publish(self, event: Event) -> None:
+    def _publish(self, event: SourceEvent) -> None:
         if isinstance(event, Span):
             self._spans.publish(span_message(event))
         elif isinstance(event, Detections) and self._detections:

@@ -36,7 +36,7 @@ Handler = Callable[[Delivery], None]
 
 
 @dataclass(frozen=True)
-class _Input:
+class _Subscribed:
     subscription: Subscription
     handler: Handler
     clock: ArrivalClock
@@ -57,8 +57,8 @@ class SubscriptionThread:
     def __init__(self, node: Node, on_error: Callable[[Exception], None]) -> None:
         self._node, self._on_error = node, on_error
         self._group = _Detached()
-        self._streams: list[_Input] = []
-        self._notes: list[_Input] = []
+        self._streams: list[_Subscribed] = []
+        self._notes: list[_Subscribed] = []
         self._held: deque[tuple[Delivery, Handler]] = deque()
         self._wake = node.create_guard_condition(lambda: None, self._group)
         self._closing = False
@@ -99,12 +99,12 @@ class SubscriptionThread:
             self._node.destroy_subscription(each.subscription)
         self._node.destroy_guard_condition(self._wake)
 
-    def _subscribe(self, kind: type, topic: str, handler: Handler, qos: QoSProfile | int, raw: bool) -> _Input:
+    def _subscribe(self, kind: type, topic: str, handler: Handler, qos: QoSProfile | int, raw: bool) -> _Subscribed:
         clock, quiet = ArrivalClock(time.time()), rclpy_internals.no_event_callbacks()
         subscription = self._node.create_subscription(
             kind, topic, lambda message: None, qos, callback_group=self._group, event_callbacks=quiet, raw=raw
         )
-        return _Input(subscription, handler, clock)
+        return _Subscribed(subscription, handler, clock)
 
     def _run(self) -> None:
         while not self._closing:
@@ -145,7 +145,7 @@ class SubscriptionThread:
                 notes.append((delivery, each.handler))
         self._held.extend(sorted(notes, key=lambda note: note[0].arrival))
 
-    def _take(self, source: _Input) -> Delivery | None:
+    def _take(self, source: _Subscribed) -> Delivery | None:
         now = time.time()
         try:
             taken = rclpy_internals.take(source.subscription)

@@ -26,7 +26,7 @@ from gwr_ros.sources.bag_files import (
     storage_files,
 )
 from gwr_ros.sources.bag_topics import pick_topics
-from gwr_ros.sources.clip import Event, LabelChange
+from gwr_ros.sources.clip import LabelChange, SourceEvent
 from gwr_ros.sources.detections import PERSON_CLASSES, message_detections
 from gwr_ros.sources.image_messages import ImageMessages, is_video_packet
 from gwr_ros.sources.pictures import BrokenPicture
@@ -91,7 +91,7 @@ class Bag:
     def images_before(self, start: float) -> int:
         return bisect_left(self._image_times, start)
 
-    def read(self, start: float, end: float) -> Iterator[Event]:
+    def read(self, start: float, end: float) -> Iterator[SourceEvent]:
         # A span may be recorded well before or after its images, and a video's images build on its last key frame.
         margin = SPAN_HORIZON if LABEL_SPAN in self.topics.values() else 0.0
         lead = _KEY_FRAME_SECONDS if start and self._is_video else 0.0
@@ -156,7 +156,7 @@ class Bag:
                     message = partial(deserialize, reader, data, connection.msgtype)
                     yield _Record(connection.msgtype, recorded / 1e9, (recorded - origin) / 1e9, message)
 
-    def _events(self, record: _Record, images: ImageMessages) -> Sequence[Event]:
+    def _events(self, record: _Record, images: ImageMessages) -> Sequence[SourceEvent]:
         if record.kind == DETECTIONS:
             with suppress(InputError):  # As good as a run that the detector left out.
                 return [message_detections(record.message(), self.person_classes)]
@@ -169,6 +169,6 @@ class Bag:
         return images.shots(message, record.arrival)
 
 
-def _without_earlier_shots(events: Iterable[Event], arrival: float) -> Iterator[Event]:
+def _without_earlier_shots(events: Iterable[SourceEvent], arrival: float) -> Iterator[SourceEvent]:
     """A decoder may hand out a picture some messages late."""
     return (event for event in events if not isinstance(event, Shot) or (event.arrival or 0.0) >= arrival - 1e-6)

@@ -25,7 +25,7 @@ class LabelChange:
     text: str
 
 
-Event = Shot | LabelChange | Span | Detections
+SourceEvent = Shot | LabelChange | Span | Detections
 
 
 class Reader(Protocol):
@@ -35,12 +35,12 @@ class Reader(Protocol):
     def duration(self) -> float | None:
         """Seconds, if known."""
 
-    def read(self, start: float, end: float) -> Iterator[Event]:
+    def read(self, start: float, end: float) -> Iterator[SourceEvent]:
         """What lies from `start` up to `end`, in seconds from the source's beginning."""
 
 
 @runtime_checkable
-class Recording(Reader, Protocol):
+class NumberedReader(Reader, Protocol):
     """A source whose images have numbers, by which a boxes file refers to them."""
 
     def images_before(self, start: float) -> int: ...
@@ -79,11 +79,13 @@ class Clip:
             raise InputError(f"{self.name} holds images, not feature vectors")
         return self.reader.cut(self.start, self.end)
 
-    def events(self) -> Iterator[Event]:
+    def events(self) -> Iterator[SourceEvent]:
         """Images at the source's own rate, and the labels and person boxes among them."""
         empty, events = True, self.reader.read(self.start, self.end)
         if self.boxes is not None:
-            before = self.reader.images_before(self.start) if self.start and isinstance(self.reader, Recording) else 0
+            before = (
+                self.reader.images_before(self.start) if self.start and isinstance(self.reader, NumberedReader) else 0
+            )
             events = with_boxes(events, self.boxes, before, to_the_end=self.end == math.inf)
         for event in events:
             if isinstance(event, Shot):
@@ -111,7 +113,7 @@ class Clip:
         """The 10 fps stream; its first frame restarts the context."""
         return (step.frame for step in self.steps() if isinstance(step, Step))
 
-    def _apply(self, sampler: FrameSampler, event: Event) -> Step | Span | None:
+    def _apply(self, sampler: FrameSampler, event: SourceEvent) -> Step | Span | None:
         if isinstance(event, LabelChange):
             sampler.schedule.set_label(event.text)
             return None

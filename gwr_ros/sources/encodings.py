@@ -10,7 +10,7 @@ from gwr_ros.errors import InputError
 
 
 @dataclass(frozen=True)
-class Encoding:
+class ImageEncoding:
     dtype: str
     channels: int
     conversion: int | None = None
@@ -22,8 +22,8 @@ class Encoding:
     depth: bool = False
 
 
-_YUY2 = Encoding("u1", 2, cv2.COLOR_YUV2BGR_YUY2, luma=0)
-_UYVY = Encoding("u1", 2, cv2.COLOR_YUV2BGR_UYVY, luma=1)
+_YUY2 = ImageEncoding("u1", 2, cv2.COLOR_YUV2BGR_YUY2, luma=0)
+_UYVY = ImageEncoding("u1", 2, cv2.COLOR_YUV2BGR_UYVY, luma=1)
 _COLOURS = {
     "mono": (1, None),
     "bgr": (3, None),
@@ -37,26 +37,26 @@ _COLOURS = {
     "bayer_grbg": (1, cv2.COLOR_BayerGB2BGR),
 }
 _NAMED = {
-    **{f"{name}{8 * size}": Encoding(f"u{size}", *layout) for name, layout in _COLOURS.items() for size in (1, 2)},
+    **{f"{name}{8 * size}": ImageEncoding(f"u{size}", *layout) for name, layout in _COLOURS.items() for size in (1, 2)},
     "yuv422_yuy2": _YUY2,
     "yuyv": _YUY2,
     "yuv422": _UYVY,
     "uyvy": _UYVY,
-    "nv12": Encoding("u1", 1, cv2.COLOR_YUV2BGR_NV12, luma=0, rows=1.5),
-    "nv21": Encoding("u1", 1, cv2.COLOR_YUV2BGR_NV21, luma=0, rows=1.5),
-    "nv24": Encoding("u1", 1, luma=0),
+    "nv12": ImageEncoding("u1", 1, cv2.COLOR_YUV2BGR_NV12, luma=0, rows=1.5),
+    "nv21": ImageEncoding("u1", 1, cv2.COLOR_YUV2BGR_NV21, luma=0, rows=1.5),
+    "nv24": ImageEncoding("u1", 1, luma=0),
 }
 _GENERIC = re.compile(r"(8u|8s|16u|16s|32s|32f|64f)c([134]?)")
 _DTYPES = {"8u": "u1", "8s": "i1", "16u": "u2", "16s": "i2", "32s": "i4", "32f": "f4", "64f": "f8"}
 
 
 @lru_cache(maxsize=64)
-def find_encoding(name: str) -> Encoding:
+def find_encoding(name: str) -> ImageEncoding:
     key = name.strip().lower()
     if key in _NAMED:
         return _NAMED[key]
     if generic := _GENERIC.fullmatch(key):
         dtype, channels = _DTYPES[generic[1]], int(generic[2] or 1)
         conversion = cv2.COLOR_BGRA2BGR if channels == 4 else None
-        return Encoding(dtype, channels, conversion, depth=channels == 1 and dtype in ("u2", "f4", "f8"))
+        return ImageEncoding(dtype, channels, conversion, depth=channels == 1 and dtype in ("u2", "f4", "f8"))
     raise InputError(f"unknown image encoding {name[:40]!r}")

@@ -11,7 +11,7 @@ from gwr_ros.arrays import Array, Pixels
 from gwr_ros.errors import InputError
 from gwr_ros.frames import Frame, check_size, make_frame
 from gwr_ros.sources.contrast import depth_to_grey, stretch
-from gwr_ros.sources.encodings import Encoding, find_encoding
+from gwr_ros.sources.encodings import ImageEncoding, find_encoding
 from gwr_ros.sources.image_files import EncodedPicture
 from gwr_ros.sources.pictures import Picture
 
@@ -84,7 +84,7 @@ class RawPicture(Picture):
         frame = super().frame(stamp, restart)
         return frame if encoding.luma is None else replace(frame, grey=self._brightness(encoding))
 
-    def _brightness(self, encoding: Encoding) -> Pixels:
+    def _brightness(self, encoding: ImageEncoding) -> Pixels:
         """The camera's own brightness channel, which a round trip through BGR would clip."""
         values = image_values(self.message)
         plane = values[: self.message.height] if values.ndim == 2 else cv2.extractChannel(values, encoding.luma or 0)

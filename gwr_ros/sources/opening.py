@@ -10,7 +10,7 @@ from gwr_ros.errors import InputError
 from gwr_ros.frames import FRAME_PERIOD, MAX_GAP
 from gwr_ros.labels import clean_label
 from gwr_ros.sources.box_runs import load_boxes
-from gwr_ros.sources.clip import Clip, Reader, Recording
+from gwr_ros.sources.clip import Clip, NumberedReader, Reader
 from gwr_ros.sources.clip_lists import clip_list_entries
 from gwr_ros.sources.datasets import dataset_entries
 from gwr_ros.sources.detections import PERSON_CLASSES
@@ -115,7 +115,7 @@ class _Opener:
         if entry.start and entry.start >= (reader.duration or math.inf):
             raise InputError(f"{entry.name} lasts {reader.duration:g} s, so no clip starts at {entry.start:g} s")
         if entry.boxes is not None:
-            if not isinstance(reader, Recording):
+            if not isinstance(reader, NumberedReader):
                 raise InputError(f"a boxes file goes with recorded images, and {entry.name} has none")
             load_boxes(entry.boxes)
         name = entry.name.encode(errors="replace").decode()  # A file's name may hold bytes that are not text.

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from gwr_ros.frames import FRAME_PERIOD, Detections
-from gwr_ros.sources.clip import Clip, Event, LabelChange
+from gwr_ros.sources.clip import Clip, LabelChange, SourceEvent
 from gwr_ros.sources.pictures import BrokenPicture
 from gwr_ros.sources.shots import Shot
 from gwr_ros.sources.stamps import StampRepair, clip_frame_id, clip_name
@@ -17,7 +17,7 @@ _SPAN_PIECE = 2.0
 _SPAN_LEAD = 1.0
 
 
-def timeline(clips: Iterable[Clip], origin: float) -> Iterator[Event]:
+def timeline(clips: Iterable[Clip], origin: float) -> Iterator[SourceEvent]:
     """Images stamped from `origin` on and marked with their clip; a clip's label comes as spans ahead of them."""
     line = Timeline(origin)
     for clip in clips:
@@ -33,7 +33,7 @@ class Timeline:
         self._labelled_until = -math.inf
         self._count = 0
 
-    def append(self, clip: Clip) -> Iterator[Event]:
+    def append(self, clip: Clip) -> Iterator[SourceEvent]:
         stamps, latest = StampRepair(), -math.inf
         length = math.inf if clip.duration is None else clip.duration
         waiting: list[Span] = []  # Until the next image, it is not known how they are to be shifted.

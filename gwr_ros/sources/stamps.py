@@ -38,13 +38,13 @@ def clip_name(frame_id: str) -> str | None:
     return match[1] if match else None
 
 
-class _Reading(NamedTuple):
+class _Timing(NamedTuple):
     stamp: float
     arrival: float
 
 
 class _Hop(NamedTuple):
-    end: _Reading
+    end: _Timing
     size: float
     """Seconds by which the stamps got ahead of the arrivals."""
     breaks: bool
@@ -61,7 +61,7 @@ class StampRepair:
         """Whether the latest stamp went back, as when a bag starts again."""
         self.fault = ""
         """What is wrong with the stamps, for as long as arrival time stands in for all of them."""
-        self._previous: _Reading | None = None
+        self._previous: _Timing | None = None
         self._hop: _Hop | None = None
         self._stuck = 0
         self._offset = 0.0
@@ -75,13 +75,13 @@ class StampRepair:
         if self._stuck >= _STUCK_IMAGES:
             # Such stamps move on once a second, if they hold microseconds in `nanosec` or nothing at all.
             self._suspect("are zero" if stamp == 0 else _STUCK, arrival + (0.0 if stamp == 0 else MAX_GAP))
-        elif not self._stuck and previous is not None and self._hops_again(previous, _Reading(stamp, arrival)):
+        elif not self._stuck and previous is not None and self._hops_again(previous, _Timing(stamp, arrival)):
             self._suspect("hop back and forth", arrival + _HOP_MEMORY)
         elif not self._stuck and arrival >= self._suspect_until:
             self.looped = stamp <= arrival + self._offset - FRAME_PERIOD if self.fault else interval <= -FRAME_PERIOD
             self.fault, self._offset = "", stamp - arrival
         if stamp != 0:
-            self._previous = _Reading(stamp, arrival)
+            self._previous = _Timing(stamp, arrival)
         repaired = arrival + self._offset if self._stuck or self.fault else stamp
         self._repaired.append((stamp, repaired))
         return repaired
@@ -97,7 +97,7 @@ class StampRepair:
     def _suspect(self, fault: str, until: float) -> None:
         self.fault, self._suspect_until = fault, max(until, self._suspect_until)
 
-    def _hops_again(self, previous: _Reading, now: _Reading) -> bool:
+    def _hops_again(self, previous: _Timing, now: _Timing) -> bool:
         """Whether the stream breaks here, and this undoes the hop before or leaves no time for a window since."""
         interval = now.stamp - previous.stamp
         size = interval - (now.arrival - previous.arrival)

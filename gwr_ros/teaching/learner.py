@@ -154,7 +154,7 @@ class Learner(Generic[H]):
         with self._editing():
             self._require_thawed()
             self._end_if(lambda lesson: last or lesson.id in ids)
-            lessons = [self._last()] if last else [self._book.require(one) for one in dict.fromkeys(ids)]
+            lessons = self._last() if last else [self._book.require(one) for one in dict.fromkeys(ids)]
             self._curriculum.erase(lessons)
         return lessons
 
@@ -271,11 +271,12 @@ class Learner(Generic[H]):
         elif self._watcher.due:
             self._watcher.work()
 
-    def _last(self) -> Lesson:
+    def _last(self) -> list[Lesson]:
+        """The lessons of one answer were given together."""
         taught = [lesson for lesson in self._book.named() if lesson.teacher == "person"]
         if not taught:
             raise InputError("no lesson has been given")
-        return taught[-1]
+        return [one for one in taught if one is taught[-1] or one.given_at == taught[-1].given_at > 0]
 
     def _end_if(self, concerns: Callable[[Lesson], bool]) -> None:
         lesson = self._book.get(self._networks.open_lesson.id) if self._networks.open_lesson else None
@@ -312,6 +313,7 @@ def _inherited_lessons(state: State) -> list[Lesson]:
             posture=2 * still > frames,
             seconds=round(frames * FRAME_PERIOD, 1),
             learnt_at=0.0,
+            given_at=0.0,
             heritage=heritage,
         )
         for label, (frames, still) in zip(labels, state["frames_taught"].tolist(), strict=True)

@@ -40,6 +40,8 @@ class Lesson:
     """How much of it taught the label."""
     learnt_at: float = field(default_factory=time.time)
     """The time of day at which its first frame was seen."""
+    given_at: float = field(default_factory=time.time)
+    """When it got its label, which may be later. This is the order of lessons."""
     background: bool = False
     """Whether an unnamed stretch counts as everyday movement, which labels are judged against."""
     basis: tuple[str, ...] = ()

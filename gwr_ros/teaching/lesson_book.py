@@ -66,7 +66,7 @@ class LessonBook:
         self.revision += 1
 
     def sort(self) -> None:
-        self._lessons = dict(sorted(self._lessons.items(), key=lambda item: item[1].learnt_at))
+        self._lessons = dict(sorted(self._lessons.items(), key=lambda item: item[1].given_at))
 
     def drop(self, *lessons: Lesson) -> None:
         """Make room. Unlike `erase`, this may leave traces until the networks are next derived."""

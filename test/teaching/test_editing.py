@@ -106,6 +106,14 @@ def test_naming_the_middle_of_a_lesson_leaves_its_two_ends():
     assert spans[0][1] < spans[1][0] < spans[1][1] < spans[2][0]
 
 
+def test_the_last_lesson_is_the_last_that_was_given_not_the_last_that_was_seen():
+    recognizer = show(ActionRecognizer(), scenes("wave", seconds=6), "bow", "camera")
+    show(recognizer, later(scenes("squat"), 10), "squat", "camera")
+    recognizer.end_lesson()
+    recognizer.teach_span("wave", 2, 4)
+    assert [lesson.label for lesson in recognizer.unteach(last=True)] == ["wave"]
+
+
 def test_a_file_learnt_again_moves_but_another_of_its_name_does_not():
     recognizer = ActionRecognizer()
     give(recognizer, "wave", "bow", source="clip.avi")

@@ -110,6 +110,7 @@ def test_an_answer_teaches_the_group_but_for_what_is_left_out(recognizer):
     assert (usual(recognizer, "bow"), question_about(recognizer, "bow")) == ("bow", None)
     with pytest.raises(InputError, match="no question"):
         recognizer.answer(question.id, "bow")
+    assert recognizer.unteach(last=True) == lessons
 
 
 def test_an_ignored_action_is_not_asked_about_again(recognizer):

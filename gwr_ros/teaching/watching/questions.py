@@ -1,5 +1,6 @@
 """Groups the actions that nobody has named, and that keep coming back."""
 
+import time
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -12,6 +13,8 @@ from gwr_ros.teaching.watching.opinions import Judged, groups, likeness
 
 MAX_QUESTIONS = 50
 _LEAST_COUNT = 2
+_UNSURE = 0.5
+"""Of the novelty threshold. A recurring action that only just passes for a known one is often another."""
 _IGNORED_EXAMPLES = 4
 _SAME_DOING = 0.45
 """Seconds between two stretches that were cut from one doing."""
@@ -31,7 +34,7 @@ class Question:
 def ask(stretches: Judged, threshold: float) -> list[Question]:
     """Most useful first: what was seen often, in ways that are alike, and is least known.
 
-    A group is not asked about if most of it is recognised, or if it holds something that a person has ignored.
+    A group is not asked about if most of it is plainly recognised, or if it holds something that a person has ignored.
     """
     if not stretches:
         return []
@@ -41,7 +44,7 @@ def ask(stretches: Judged, threshold: float) -> list[Question]:
         typical = alike[np.ix_(rows, rows)].mean(axis=1)
         examples = tuple(lessons[row] for row in rows[np.argsort(-typical, kind="stable")])
         count, novelty = _doings(examples), float(np.median(novelties[rows]))
-        if count >= _LEAST_COUNT and novelty > threshold and all(one.teacher == "self" for one in examples):
+        if count >= _LEAST_COUNT and novelty > _UNSURE * threshold and all(one.teacher == "self" for one in examples):
             ranked.append((count * typical.mean() * novelty, Question(lessons[rows[0]].id, count, examples)))
     return [question for _, question in sorted(ranked, key=lambda entry: -entry[0])[:MAX_QUESTIONS]]
 
@@ -66,7 +69,8 @@ def answered(
     examples = [one for one in held if one.teacher == "self"]
     if not examples:
         raise InputError(f"question {question.id} has no example left; it may have been answered")
-    kept = examples if label else examples[:_IGNORED_EXAMPLES]
+    kept, now = examples if label else examples[:_IGNORED_EXAMPLES], time.time()
     return examples, [
-        replace(one, label=label or UNNAMED, teacher="person", background=not label, basis=()) for one in kept
+        replace(one, label=label or UNNAMED, teacher="person", given_at=now, background=not label, basis=())
+        for one in kept
     ]

@@ -146,6 +146,7 @@ class ActionRecognizer(OnlineRecognizer):
             examples, lessons = answered(asked, self._book, name and self._curriculum.spell([name])[0], without)
             self._book.drop(*examples)
             self._curriculum.add(lessons)
+            self._asked.pop(question, None)
         return lessons
 
     def preview(self, lesson_id: str) -> list[bytes]:

@@ -45,7 +45,7 @@ class Feed:
         self._heard: dict[str, float] = {}
         self._started = time.monotonic()
         self._losses: tuple[object, LossCounter] = (None, LossCounter())
-        self._publishers = 0
+        self._publishers = self._number = self._miscounts = 0
         self._wanted = topics()
         self.topic = next(iter(self._wanted))
         self.received = 0
@@ -91,8 +91,9 @@ class Feed:
         causes = []
         if is_overdue := self._fruitless_seconds > patience:
             causes.append(f"{self.topic} gives no result: a window needs 10 usable frames in a row, under 1 s apart")
-        if is_overdue and self._publishers > 1:
-            causes.append(f"{self.topic} has {self._publishers} publishers")
+        miscounts, self._miscounts = self._miscounts, 0
+        if self._publishers > 1 and (is_overdue or miscounts > 1):
+            causes.append(f"{self.topic} has {self._publishers} publishers: give each its own topic")
         is_trickle = self._fruitless_seconds > 0 and self.received - received_then < _FEW_A_SECOND * (now - then)
         is_lossy = is_overdue or is_trickle or lost > _LOSSY_SHARE * (received + lost)
         if is_lossy and (advice := self._best_effort_advice(self.topic)):
@@ -129,7 +130,7 @@ class Feed:
         ]
         missing = " or ".join(self._wanted)
         if published := [name for name in self._wanted if name in others]:
-            advice = self._best_effort_advice(published[0]) or "check the reliability"
+            advice = self._best_effort_advice(published[0]) or "the `reliability` parameter must fit it"
             return f"nothing arrives on {missing}, though it has a publisher: check that it sends; {advice}"
         return f"nothing arrives on {missing}; published topics of its type: {', '.join(sorted(others)[:20]) or 'none'}"
 
@@ -141,6 +142,9 @@ class Feed:
         self.received += 1
         if self._publishers <= 1:
             self._count_losses(name, kind, delivery)
+        if delivery.number:  # Each publisher has its own count, so this shows that several are sending.
+            self._miscounts += delivery.number <= self._number
+            self._number = delivery.number
         self._handler(delivery, kind)
 
     def _count_losses(self, name: str, kind: type, delivery: Delivery) -> None:

@@ -49,7 +49,7 @@ class RepeatFilter:
 
 class RateMeter:
     def __init__(self) -> None:
-        self._intervals: deque[float] = deque(maxlen=30)
+        self._intervals: deque[float] = deque(maxlen=16)
         self._latest = math.inf
 
     def count(self, stamp: float) -> None:

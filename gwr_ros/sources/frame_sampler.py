@@ -36,7 +36,7 @@ class _Turns:
     _REMEMBERED_IMAGES = 100
 
     def __init__(self) -> None:
-        self._changes: deque[tuple[int, str]] = deque(maxlen=5)
+        self._changes: deque[tuple[int, str]] = deque(maxlen=8)
         self._count = 0
 
     def see(self, value: str) -> None:
@@ -48,7 +48,8 @@ class _Turns:
     def values(self) -> list[str]:
         """Those that take turns, if any do."""
         recent = [value for count, value in self._changes if self._count - count < self._REMEMBERED_IMAGES]
-        return sorted(set(recent)) if len(recent) >= len(set(recent)) + 2 else []
+        returning = sorted({value for value in recent if recent.count(value) > 1})
+        return returning if len(returning) > 1 else []
 
 
 class FrameSampler:

@@ -140,6 +140,24 @@ def test_input_that_gives_no_result_is_never_ok(ros, thread):
     assert feed.problems(results=1, patience=0) == []
 
 
+@pytest.mark.parametrize("info", ["Fast DDS"])
+def test_two_like_cameras_on_one_topic_are_named_once_both_send(ros, thread):
+    feed = Feed(ros.node, thread, lambda: {"/image": Image}, lambda *_: None, lambda: "auto")
+    first, second = (ros.publisher(Image, "/image") for _ in range(2))
+    wait_for(lambda: ros.node.count_publishers("/image") == 2)
+    feed.follow()
+
+    def causes_after(cameras):
+        for camera in cameras:
+            count = feed.received
+            camera.publish(stamped(TINY, 1))
+            wait_for(lambda count=count: feed.received > count)
+        return [cause for _, cause in feed.problems(feed.received, patience=1)]
+
+    assert causes_after([first] * 6) == []
+    assert causes_after([first, second] * 3) == ["/image has 2 publishers: give each its own topic"]
+
+
 def large_segments(process):
     names = {region.path for region in psutil.Process(process.pid).memory_maps() if "/dev/shm/" in region.path}
     return [Path(name) for name in names if Path(name).exists() and Path(name).stat().st_size >= 2**23]

@@ -62,7 +62,7 @@ class LiveLearner:
         parameters.show(model.recognizer.settings)
         parameters.show_values({"learning": model.pipeline.learning})
         node.get_logger().info(f"model {node.model}: {len(model.recognizer.labels)} labels known")
-        self._announce_pictures()
+        self._announce_privacy()
         if model.obstacle:
             self._announce_learning()
 
@@ -97,7 +97,7 @@ class LiveLearner:
             self.model().reconfigure(changes)
         finally:
             if changes.keys() & {*PrivacySettings.declarations(), "watching"}:
-                self._announce_pictures()
+                self._announce_privacy()
             if changes.keys() & {"learning", "freeze"}:
                 self._announce_learning()
 
@@ -146,10 +146,12 @@ class LiveLearner:
         else:
             logger.info("learning is on")
 
-    def _announce_pictures(self) -> None:
+    def _announce_privacy(self) -> None:
         settings, folder = self.model().recognizer.settings, self.model().stored.folder
         if not isinstance(settings, RecognizerSettings):
             return
+        if not settings.watching:
+            self._node.get_logger().info("unlabelled actions are not kept, until `watching` is set to true")
         if settings.store_pictures:
             kept = f"for {settings.picture_days:g} days" if settings.picture_days else "until they are forgotten"
             whose = "whoever acts in view, taught or not," if settings.watching else "those who teach"

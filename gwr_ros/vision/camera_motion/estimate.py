@@ -18,6 +18,7 @@ _ASTRAY_PIXELS = 0.7
 _MIN_SPREAD = 0.17
 """Of the view's width. Points all over the view spread by 0.29, those on a person by about 0.1."""
 _LOST_SHARE = 0.3
+_PLAIN_MAJORITY = 6
 
 
 class Pyramid:
@@ -62,8 +63,6 @@ def estimate_camera_motion(
     reach = np.array([width / 2, width / 2, 1, 1])
     if np.abs(fit[:4] * reach).max() < _STILL_PIXELS / 2 and (unmoved > _ASTRAY_PIXELS).sum() < 0.15 * len(points):
         return CameraMotion(STILL)
-    if (unmoved > _ASTRAY_PIXELS).sum() > 0.15 * len(points) and background_rests(previous[0], current[0]):
-        return CameraMotion(STILL)
     fit[:4] = 0
     for level in range(LEVELS - 1, 0, -1):
         coarse = pick_points(previous[level], _SPACINGS[level], ignore / 2**level, faint)
@@ -71,6 +70,9 @@ def estimate_camera_motion(
         fit[2:4] *= 2
     errors = refine(points, current[0], fit, 4, 0.8, 0.4)
     helped, harmed = errors < unmoved - 0.15, errors > unmoved + 0.15
+    # A near person can draw the fit along, but then it harms what did not move.
+    if helped.sum() < _PLAIN_MAJORITY * harmed.sum() and background_rests(previous[0], current[0]):
+        return CameraMotion(STILL)
     # On a plain background the only edges are the actor's, which must not pass for the camera's motion.
     if helped.sum() < 1.5 * harmed.sum() or not _all_over(points[helped], 0.03 * len(points), width):
         return CameraMotion(STILL, lost=_all_over(points[unmoved > _ASTRAY_PIXELS], _LOST_SHARE * len(points), width))

@@ -20,9 +20,11 @@ _MIN_OUTLINE = 0.8
 _TAILS, _STRETCH = (0.08, 0.04), (1.25, 1.08)
 """Sideways and vertically: the share of a figure left out at each end, as stray; and what makes up for that."""
 _CHANGE_WEIGHT = 0.1
+_MIN_TRUNK_ASPECT = 0.6
 _MIN_GAP = 2
 """Empty columns of outline cells."""
 _MAX_NEWCOMERS = 24
+_SIDE = 0.16
 _ANYWHERE = Bounds(0.0, 0.0, 1e6, 1e6)
 
 
@@ -38,7 +40,7 @@ class Figures:
     """One frame's figures. Owners are numbered as the claims are, and the figures that nobody claims follow."""
 
     def __init__(self, motion: Motion, changed: Array, outlines: Floats, claims: Array) -> None:
-        """`claims` has a row for each track: left, top, right, bottom, and how far beyond that it may own cells."""
+        """A track's row of `claims`: its bounds, and how far beyond it may own cells; anywhere, and at the sides."""
         self.motion, self.outlines = motion, outlines
         self.blob_count, self.blobs = connect(changed)
         count, labels = connect(_occupied(changed, outlines))
@@ -78,13 +80,10 @@ class Figure:
 
     def standing(self, bounds: Bounds) -> Bounds:
         """With the legs and the head, if these are the bounds of an upright trunk."""
-        if bounds.height <= _LEGS * bounds.width:
+        if bounds.height <= _MIN_TRUNK_ASPECT * bounds.width:
             return bounds
         top, bottom = standing_extent(self.figures.motion.picture, *bounds)
         return Bounds(bounds.left, top, bounds.right, bottom)
-
-
-_LEGS = 0.6
 
 
 @kernel
@@ -111,30 +110,32 @@ def _share_out(labels: Array, count: int, changed: Array, claims: Array) -> tupl
                 for i in range(tracks):
                     if claims[i, 0] <= x <= claims[i, 2] and claims[i, 1] <= y <= claims[i, 3]:
                         reached[label, i] = True
-    newcomers, owner_count = np.full(count, _NOBODY), tracks
     touching = np.zeros((tracks, tracks), np.bool_)
     for label in range(1, count):
-        claimed = False
         for i in range(tracks):
-            claimed |= reached[label, i]
             for j in range(tracks):
                 touching[i, j] |= reached[label, i] and reached[label, j]
-        if moving[label] and not claimed and owner_count < tracks + _MAX_NEWCOMERS:
-            newcomers[label] = owner_count
-            owner_count += 1
-    owners = np.full(labels.shape, _NOBODY)
+    owners, newcomers, owner_count = np.full(labels.shape, _NOBODY), np.full(count, _NOBODY), tracks
     for row in range(labels.shape[0]):
         for column in range(labels.shape[1]):
             label, x, y = labels[row, column], (column + 0.5) * CELL, (row + 0.5) * CELL
-            if label:
-                owners[row, column], nearest = newcomers[label], np.inf
-                for i in range(tracks):
-                    across, down = max(claims[i, 0] - x, x - claims[i, 2]), max(claims[i, 1] - y, y - claims[i, 3])
-                    # Within two claims, a cell goes to the one that it is further into.
-                    depth = max(across / (claims[i, 2] - claims[i, 0]), down / (claims[i, 3] - claims[i, 1]))
-                    distance = max(across, down) if depth > 0 else depth
-                    if reached[label, i] and distance < min(nearest, claims[i, 4]):
+            if not label:
+                continue
+            at_side = min(column + 1, labels.shape[1] - column) <= _SIDE * labels.shape[1]
+            nearest, free = np.inf, True
+            for i in range(tracks):
+                across, down = max(claims[i, 0] - x, x - claims[i, 2]), max(claims[i, 1] - y, y - claims[i, 3])
+                # Within two claims, a cell goes to the one that it is further into.
+                depth = max(across / (claims[i, 2] - claims[i, 0]), down / (claims[i, 3] - claims[i, 1]))
+                distance = max(across, down) if depth > 0 else depth
+                if reached[label, i] and not (at_side and across > claims[i, 5]):
+                    free = False
+                    if distance < min(nearest, claims[i, 4]):
                         owners[row, column], nearest = i, distance
+            if free and moving[label]:
+                if newcomers[label] == _NOBODY and owner_count < tracks + _MAX_NEWCOMERS:
+                    newcomers[label], owner_count = owner_count, owner_count + 1
+                owners[row, column] = newcomers[label]
     return owners, owner_count, touching
 
 

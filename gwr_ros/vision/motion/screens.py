@@ -9,7 +9,7 @@ _EDGE_LEVELS = 5
 _CANDIDATES = 4
 _MIN_SIDE_SUPPORT, _MIN_SUPPORT = 0.55, 0.78
 """The share of each side, and of all four on average, along which there must be an edge."""
-_MIN_ASPECT, _MAX_ASPECT = 1.1, 2.0
+_MIN_ASPECT, _MAX_ASPECT = 1.18, 2.0
 _OVERSHOOT = 4
 """Pixels by which motion may seem to reach beyond the frame."""
 
@@ -30,8 +30,8 @@ def enclosing_frame(picture: Pixels, inner: Array, max_width: int) -> Array:
     best, frame = _MIN_SUPPORT, np.zeros(4)
     for x0 in _lines(upright, top, bottom, left + _OVERSHOOT, right - max_width):
         for x1 in _lines(upright, top, bottom, right - _OVERSHOOT, left + max_width):
-            for y0 in _lines(level, left, right, top + _OVERSHOOT, bottom - max_width):
-                for y1 in _lines(level, left, right, bottom - _OVERSHOOT, top + max_width):
+            for y0 in _lines(level, left, right, top + _OVERSHOOT - 1, bottom - max_width):
+                for y1 in _lines(level, left, right, bottom - _OVERSHOOT + 1, top + max_width):
                     if y1 - y0 < 8 or not _MIN_ASPECT * (y1 - y0) <= x1 - x0 <= min(_MAX_ASPECT * (y1 - y0), max_width):
                         continue
                     sides = (

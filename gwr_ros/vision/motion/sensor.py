@@ -36,10 +36,11 @@ _MAX_UNREST = 1.1
 # Change fills the view at this share of it (with the camera moving, or still) and this spread across it.
 _COVER_MOVED, _COVER_STILL, _COVER_SPREAD = 0.35, 0.6, 0.215
 _DRIFT_SMOOTHING = 0.25
-_MAX_DRIFT = 0.03
+_MAX_DRIFT = 0.025
 """Body lengths a frame period. Whoever goes faster against the background is walking, which must not be cancelled."""
-_LIMB_REACH = 0.3
-_PARALLAX_SLACK = 0.15
+_PARALLAX_SLACK, _DRIVING_FRAMES = 0.15, 5
+"""A camera that leaves this much out of line counts as driving, and for so long after."""
+_DRIVE_NOISE, _DRIVE_SLACK = 1.5, 0.5
 
 
 class Detected(NamedTuple):
@@ -48,6 +49,9 @@ class Detected(NamedTuple):
     bounds: Bounds
     drift: float
     """Their usual sideways speed against the background, a frame period."""
+    walks: bool
+    reach: float
+    """How far beyond the bounds they may be."""
 
 
 @dataclass(frozen=True)
@@ -88,6 +92,7 @@ class MotionSensor:
         self._flicker, self._borders = FlickerFilter(first), BlackBorders(*self.size)
         self._usual_noise: float | None = None
         self._unrest = 0.0
+        self._driving_for = 0
 
     def sense(self, grey: Pixels, steps: float, moving: Sequence[Bounds], detected: Sequence[Detected]) -> Motion:
         """`steps` is the time since the frame before, in frame periods. What is `moving` is not aligned on."""
@@ -113,12 +118,14 @@ class MotionSensor:
         # Edges seem to shift when their bright side goes in or out of saturation.
         slack = _SLACK + _MOVED_SLACK * camera.moved + camera.slack + _RELIT_SLACK * abs(gain - 1)
         drifts: list[float] = []
-        if detected and (camera.lost or camera.slack > _PARALLAX_SLACK or self._unrest > _MAX_UNREST / 2):
+        parallax = camera.lost or camera.slack > _PARALLAX_SLACK or self._unrest > _MAX_UNREST / 2
+        self._driving_for = _DRIVING_FRAMES if parallax else max(self._driving_for - 1, 0)
+        if detected and self._driving_for:
             before, drifts = self._stabilise(
                 cv2.convertScaleAbs(before, alpha=gain, beta=offset), grey, back, aligned, detected, steps
             )
             aligned, back, gain, offset = self._shrink(before), STILL, 1.0, 0.0
-            noise, slack = min(noise, _DRIVE_NOISE), _SLACK + _MOVED_SLACK
+            noise, slack = min(noise, _DRIVE_NOISE), _DRIVE_SLACK
         floor = max(_NOISE_MARGIN * noise, _CONTRAST_FLOOR * contrast, 1.5)
         change = measure_change(
             aligned, picture, gain, offset, max(_CONTRAST_RANGE * contrast, floor, 2.0), floor, slack
@@ -143,22 +150,29 @@ class MotionSensor:
         """A previous frame that differs from this one only where a detected person moved; and each one's drift."""
         stabilised, drifts = grey.copy(), []
         people = [person.bounds.shifted(person.drift * steps) for person in detected]
-        for bounds, (_, drift), layers in zip(
+        for bounds, person, layers in zip(
             people, detected, measure_layers(aligned, self._previous[0], people), strict=True
         ):
+            drift = person.drift
             if layers.body is not None:
                 drift += _DRIFT_SMOOTHING * (float(layers.body[0]) / steps - drift)
             drifts.append(drift)
-            own = [np.array([drift * steps, 0])] if is_parallax(drift, bounds) else []
-            shifts = [shift / self.scale for shift in (*own, *(layers.backdrop or [np.zeros(2)]))]
-            restore(
-                stabilised, before, grey, back, bounds.grown(_LIMB_REACH * bounds.size).scaled(1 / self.scale), shifts
-            )
+            own, shifts = np.array([drift * steps, 0]), [np.zeros(2), *layers.backdrop]
+            if is_parallax(drift, bounds) and not person.walks:
+                shifts.insert(0, own)
+            else:
+                # A walker's limbs reach into the zones beside them.
+                shifts = [shift for shift in shifts if abs(shift[0]) < 0.7 * _MAX_DRIFT * bounds.size * steps]
+            area = bounds.grown(person.reach).scaled(1 / self.scale)
+            restore(stabilised, before, grey, back, area, [shift / self.scale for shift in shifts])
         return stabilised, drifts
 
     def _ignored(self, people: Sequence[Bounds], borders: Sequence[Bounds]) -> Array:
         """Where people are, unless that would leave too little of the view to align."""
         view = Bounds(0, 0, *self.size)
+        if not people and self._unrest > _MAX_UNREST / 2:
+            # If somebody near is what spoils the fit, they are most likely in the middle.
+            people = [Bounds.around(view.x, view.y, 0.6 * view.width, 0.85 * view.height)]
         covered = sum(view.shared_area(one) for one in people)
         return np.array([*borders, *(people if covered < 0.8 * view.area else ())], float).reshape(-1, 4)
 
@@ -166,7 +180,6 @@ class MotionSensor:
         return cv2.GaussianBlur(cv2.resize(grey, self.size, interpolation=cv2.INTER_LINEAR), (3, 3), 0)
 
 
-_DRIVE_NOISE = 1.5
 
 
 @kernel

@@ -13,7 +13,7 @@ from gwr_ros.vision.tracking.track import Track
 _MAX_SIZE = 0.36
 """Of the view's size."""
 _MAX_FIXTURES = 16
-_SCREEN_SIGHTINGS, _CHECK_PERIOD = 12, 4
+_SCREEN_SIGHTINGS, _CHECK_PERIOD = 8, 4
 _IDLE_FRAMES = 300
 """A fixture that rests for this long is forgotten."""
 _MARGIN = 3

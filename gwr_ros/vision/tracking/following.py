@@ -83,14 +83,19 @@ def see_outline(track: Track, figure: Figure, others: Sequence[Track], view: Bou
         return other
     bounds = extent.bounds if track.travels else figure.standing(extent.bounds)
     track.see_outline(bounds)
-    if not (track.established or track.still_for or any(bounds.shared_area(other.bounds) for other in others)):
-        track.apart_for += (
-            any(is_walking(other, view) for other in others)
-            + 0.5
-            + 0.5 * is_person_shaped(bounds, view)
-            + is_walking(track, view)
-        )
+    if not (track.established or track.still_for):
+        track.apart_for += _distinctness(track, others, view)
     return None
+
+
+def _distinctness(track: Track, others: Sequence[Track], view: Bounds) -> float:
+    """How much this frame does to show that a track is somebody, and not a limb."""
+    if is_walking(track, view):
+        return 2.0
+    if any(track.bounds.shared_area(other.bounds) for other in others):
+        return 0.0
+    # Whatever somebody walks towards is no part of them.
+    return 0.5 + 0.5 * is_person_shaped(track.bounds, view) + any(is_walking(other, view) for other in others)
 
 
 def _window(track: Track, view: Bounds) -> Bounds:

@@ -58,7 +58,7 @@ def seem_one_person(one: Track, other: Track, touching: bool, view: Bounds) -> b
         return touching and abs(a.x - b.x) < 0.27 * max(a.size, b.size)
     if not other.established and is_person_shaped(b, view, _WALKER_HEIGHT):
         from_side = min(b.left, view.right - b.right) < 0.06 * view.width
-        if across > 0 and (from_side or (one.established and across > 0.15 * b.height)):
+        if (from_side and not a.left < b.x < a.right) or (one.established and across > 0.15 * b.height):
             return False
     for walker, passed in ((one, other), (other, one)):
         apart = passed.bounds.size > 0.25 * walker.bounds.size and a.cover(b) < 0.5 and down < 0

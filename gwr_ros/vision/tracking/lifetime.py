@@ -44,7 +44,7 @@ def confirmed(tracks: list[Track]) -> list[Track]:
 def has_ended(track: Track, view: Bounds) -> bool:
     """For a track from motion."""
     if track.trail is None:
-        return track.age > (_HOLD_FRAMES if track.detections > 1 else 3) and track.still_for > 3
+        return track.still_for > (_HOLD_FRAMES if track.detections > 1 or track.number else 3)
     outlined = track.usual_outline > 0.3 * view.height
     fleeting = track.sightings < 3 and track.still_for > 2 and not (track.established or outlined)
     faded = track.faded_for > _FADED_FRAMES and not is_occluded(track)

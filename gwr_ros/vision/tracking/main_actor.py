@@ -47,7 +47,7 @@ class MainActor:
             return False
         if actor.faded_for > 1 and not rival.still_for:
             return True
-        new = self._held_for < SETTLED
+        new = self._held_for < SETTLED and rival.age >= actor.age - 2
         passes = rival.age < _LINGERING_FRAMES and (rival.travels or rival.age < SETTLED)
         if passes and not new and self._rested_for < _PATIENCE_FRAMES:
             return False

@@ -25,8 +25,8 @@ _TRAVELLING = 0.015
 _WIDENING, _NARROWING = 0.4, 0.06
 """The share of the way to the body's box that a side of the framing goes in a frame, outward and inward."""
 _WHOLE_SPREAD = 0.16
-_SWEPT = 0.5
-_DSWEPT = 1.5
+_SWEPT, _SURELY_SWEPT = 0.5, 1.5
+"""The share of the area that a body sweeps which must change; more for a new track that a detector placed."""
 _PATH_FRAMES = 32
 _APART_FRAMES, _WALKED = 4, 0.4
 _PACE_SMOOTHING = 0.25
@@ -58,6 +58,7 @@ class Track:
         """While the camera drives: how fast the body moves sideways against the background."""
         self.detection_id, self.detections, self.detected_at = "", 0, -math.inf
         self.detected_box = bounds
+        self._unseen_for = 0
         self._filter = BoxFilter()
         self.bounds, self.speed, self.travels = bounds, 0.0, False
         self._path: deque[list[float]] = deque(maxlen=_PATH_FRAMES)
@@ -69,7 +70,7 @@ class Track:
 
     @property
     def still_for(self) -> int:
-        return self.trail.still_for if self.trail else self.age
+        return self.trail.still_for if self.trail else self._unseen_for
 
     @property
     def established(self) -> bool:
@@ -91,7 +92,7 @@ class Track:
         return (
             trail.speed
             if trail.mass
-            > (_DSWEPT if self.detections and self.age < SETTLED else _SWEPT) * abs(trail.speed) * self.bounds.height
+            > (_SURELY_SWEPT if self.detections and self.age < SETTLED else _SWEPT) * abs(trail.speed) * self.bounds.height
             else 0.0
         )
 
@@ -105,12 +106,12 @@ class Track:
             self.detected_box = self.detected_box.warped(warp)
             self.usual_outline *= 0.7  # Outlines fade while the camera moves.
             self.bounds, self.framing, self.roamed = (one.warped(warp) for one in (before, self.framing, self.roamed))
-        self.drift = self.speed if drift is None or not is_parallax(self.speed, before) else drift
+        self.drift = self.speed if drift is None else drift
         self._set(*self._filter.predict(self.bounds, self.speed, steps))
         self._path.append([stamp, self.bounds.x - before.x, self.bounds.y - before.y])
         if self.speed:
             self.framing = self.framing.shifted(self.speed * steps)
-        if drift is not None and is_parallax(self.drift, before):
+        if drift is not None and is_parallax(max(abs(drift), abs(self.speed)), before):
             warp = warp + np.array([[0, 0, drift * steps], [0, 0, 0]])
         elif self.travels:
             self.travelled = self.travelled * (self.travelled * self.speed > 0) + self.speed * steps / before.size
@@ -124,15 +125,17 @@ class Track:
         if self.trail:
             self.trail.observe(blob)
         elif self.mass:
-            self.trail = Trail(blob)
+            self.trail, self._unseen_for = Trail(blob), 0
+        else:
+            self._unseen_for += 1
 
     def see_outline(self, bounds: Bounds) -> None:
-        self._follow(bounds, _OUTLINE_ERRORS, self.stride, _TRAVEL_ERROR)
+        self._follow(bounds, _OUTLINE_ERRORS, self.stride, _TRAVEL_ERROR if self.sightings > 1 else UNMEASURED)
 
     def keep_pace(self, driving: bool) -> None:
         """Between detections, go where a traveller's motion goes."""
         trail, bounds = self.trail, self.bounds
-        if trail and trail.travels and self.stride:
+        if trail and trail.travels and trail.sightings > 1 + driving and self.stride:
             errors = (_DETECTOR_ERRORS[0], UNMEASURED, UNMEASURED)
             self._follow(bounds.shifted(trail.x - bounds.x), errors, trail.speed, _TRAVEL_ERROR)
         elif self.speed or driving:

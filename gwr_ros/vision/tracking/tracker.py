@@ -30,6 +30,15 @@ _LIMB_REACH = 0.25
 """How far beyond a detector's box motion is still that person's, in body lengths."""
 
 
+_SIDE_REACH = 0.1
+"""The same at the sides of the view, where others come in."""
+
+
+def _reach(track: Track) -> float:
+    """Until its speed is known, a detected track may be well off the person."""
+    return _LIMB_REACH * track.bounds.size * (2 if track.age < SETTLED else 1)
+
+
 class Tracker:
     """Lengths are in the pixels of the motion sensor's picture."""
 
@@ -57,7 +66,7 @@ class Tracker:
         ]
 
     def detected(self) -> list[Detected]:
-        return [Detected(track.bounds, track.drift) for track in self.tracks if self._is_detected(track)]
+        return [Detected(track.bounds, track.drift, track.travels and track.has_walked, _reach(track)) for track in self.tracks if self._is_detected(track)]
 
     def follow(self, motion: Motion, stamp: float) -> None:
         drifts = dict(zip(filter(self._is_detected, self.tracks), motion.drifts, strict=False))
@@ -81,7 +90,7 @@ class Tracker:
                 _QUIET_PERIOD if self._quiet_for > SETTLED else 1,
             )
             if self.tracks or count:
-                claims = np.array([self._claim(track, motion) for track in self.tracks]).reshape(-1, 5)
+                claims = np.array([self._claim(track, motion) for track in self.tracks]).reshape(-1, 6)
                 self._share_out(Figures(motion, changed, self._background.outlines, claims), motion)
         self.tracks = [track for track in self.tracks if not self._is_over(track, motion, stamp)]
         for track in self.tracks:
@@ -122,10 +131,9 @@ class Tracker:
             bounds = bounds.union(bounds.shifted(track.trail.parting_speed * (track.faded_for + 3)))
         if track.travels and bounds.width < _STRIDE * bounds.height:
             bounds = Bounds.around(bounds.x, bounds.y, _STRIDE * bounds.height, bounds.height)
-        reach = (
-            _LIMB_REACH * bounds.size if self._is_detected(track) else 0.1 * bounds.size if motion.unsettled else np.inf
-        )
-        return (*bounds.grown(2 + abs(track.speed) / 2), reach)
+        reach = (_reach(track) if motion.drifts else _LIMB_REACH * bounds.size) if self._is_detected(track) else 0.1 * bounds.size if motion.unsettled else np.inf
+        at_side = _SIDE_REACH * bounds.size if track.age >= SETTLED and track.established and not (track.travels or track.faded_for) else reach
+        return (*bounds.grown(2 + abs(track.speed) / 2), reach, at_side)
 
     def _share_out(self, figures: Figures, motion: Motion) -> None:
         known = list(self.tracks)
@@ -162,7 +170,8 @@ class Tracker:
                 continue
             touching = one in owners and other in owners and figures.touch(owners[one], owners[other])
             if self._is_detected(one):
-                if one.bounds.cover(other.bounds) > 0.5 and not (other.established and other.travels):
+                passes = other.established and other.travels and not (one.travels and one.speed * other.speed > 0)
+                if one.bounds.cover(other.bounds) > 0.5 and not passes:
                     self.tracks.remove(other)
             elif seem_one_person(one, other, touching, self.view):
                 joining.add(other)

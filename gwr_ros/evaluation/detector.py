@@ -22,7 +22,9 @@ def simulate_detector(footage: Footage, rng: np.random.Generator) -> list[tuple[
     delay = int(rng.integers(MAX_DELAY_FRAMES + 1))
     for index in range(0, len(footage.images), PERIOD_FRAMES):
         true = [] if footage.boxes is None else [box for box in footage.boxes[index] if np.isfinite(box).all()]
-        boxes = [box + rng.normal(0, JITTER * (box[3] - box[1]), 4) for box in true if rng.random() > MISS_RATE * (index > 0)]
+        boxes = [
+            box + rng.normal(0, JITTER * (box[3] - box[1]), 4) for box in true if rng.random() > MISS_RATE * (index > 0)
+        ]
         if rng.random() < FALSE_ALARM_RATE:
             corner = rng.uniform(0, (0.85 * width, 0.6 * height))
             boxes.append(np.concatenate([corner, corner + np.array([0.15, 0.4]) * height]))

@@ -63,6 +63,14 @@ class Bounds(NamedTuple):
         left, top = min(self.left, other.left), min(self.top, other.top)
         return Bounds(left, top, max(self.right, other.right), max(self.bottom, other.bottom))
 
+    def beside(self, other: "Bounds", way: float) -> "Bounds":
+        """The part that lies to the right of the other if `way` is positive, or else to its left."""
+        return (
+            self._replace(left=max(self.left, other.right))
+            if way > 0
+            else self._replace(right=min(self.right, other.left))
+        )
+
     def grown(self, margin: float) -> "Bounds":
         return Bounds(self.left - margin, self.top - margin, self.right + margin, self.bottom + margin)
 

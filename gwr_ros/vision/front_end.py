@@ -1,15 +1,15 @@
 """From frames to scenes. Nothing here learns labels."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from itertools import count
 
 from gwr_ros.frames import FRAME_PERIOD, Frame
 from gwr_ros.vision.bounds import Bounds
 from gwr_ros.vision.descriptors.flow import FineFlow
+from gwr_ros.vision.frame_pair import FramePair
 from gwr_ros.vision.motion.sensor import MotionSensor
 from gwr_ros.vision.percept import Box, Percept, Scene
-from gwr_ros.vision.portrayal import Portrayal
+from gwr_ros.vision.portrayal import Portrayal, Surroundings
 from gwr_ros.vision.tracking.detector_feed import DetectorFeed
 from gwr_ros.vision.tracking.main_actor import MainActor
 from gwr_ros.vision.tracking.track import Track
@@ -17,6 +17,8 @@ from gwr_ros.vision.tracking.tracker import Tracker
 
 MAX_TRACKS = 8
 CROWDED = f"more than {MAX_TRACKS} people are in view; only the {MAX_TRACKS} largest are followed"
+_INCUMBENCY = 1.25
+"""The lead in size of those who are followed already, so that two of one size do not take turns."""
 
 
 class FrontEnd:
@@ -64,36 +66,34 @@ class _Stream:
             tracker.detect(run)
         if motion is None:
             return ()
-        tracks, percepts = self._admit(tracker.people, focus), {}
-        for track in tracks:
-            others = [
-                other for other in tracker.tracks if other is not track and other.established and not other.faded_for
-            ]
-            percepts[track] = self._portrayals[track].perceive(
-                motion.pair, frame.stamp, self._flow, others, tracker.fixtures.in_view
-            )
+        tracks = self._admit(tracker.people, focus)
+        percepts = {track: self._perceive(track, frame, motion.pair) for track in tracks}
         actor = self._main_actor.choose(tracks, {track: one.moving for track, one in percepts.items()}, focus)
         tracks.sort(key=lambda track: (track is not actor, track.number))
-        return tuple(self._placed(percepts[track], track, frame) for track in tracks)
+        return tuple(percepts[track] for track in tracks)
 
     def _admit(self, people: list[Track], focus: int | None) -> list[Track]:
         self.crowded = len(people) > MAX_TRACKS
-        # Those who are followed already have a lead, so that two of one size do not take turns.
-        people.sort(key=lambda t: (t.number != focus, -t.framing.size * (1.25 if t in self._portrayals else 1.0)))
+        people.sort(
+            key=lambda t: (t.number != focus, -t.framing.size * (_INCUMBENCY if t in self._portrayals else 1.0))
+        )
         tracks = people[:MAX_TRACKS]
         for track in tracks:
             track.number = track.number or next(self._numbers)
         self._portrayals = {
-            track: self._portrayals.get(track) or Portrayal(track, self._tracker.view, self._sensor.scale)
+            track: self._portrayals.get(track) or Portrayal(track, self._tracker.view, self._sensor.scale, self._flow)
             for track in tracks
         }
         return tracks
 
-    def _placed(self, percept: Percept, track: Track, frame: Frame) -> Percept:
-        box, roi = (
-            _box(track.bounds, self._tracker.view, *size) for size in (frame.grey.shape[::-1], frame.source_size)
+    def _perceive(self, track: Track, frame: Frame, pair: FramePair) -> Percept:
+        tracker = self._tracker
+        box = _box(track.bounds, tracker.view, *frame.grey.shape[::-1])
+        placed = Percept(
+            frame.stamp, track.number, track.detection_id, box, _box(track.bounds, tracker.view, *frame.source_size)
         )
-        return replace(percept, track=track.number, detection_id=track.detection_id, box=box, roi=roi)
+        others = [other for other in tracker.tracks if other is not track and other.established and not other.faded_for]
+        return self._portrayals[track].perceive(pair, placed, Surroundings(others, tracker.fixtures.in_view))
 
 
 def _size(frame: Frame) -> tuple[int, ...]:

@@ -57,14 +57,14 @@ def redescribe(state: State, speed: float = 1.0, zoom: float = 1.0, tilt: float 
 
     Stamps count from 0. At the original speed there is one percept for each patch.
     """
-    jpegs, estimator = _jpegs(state), flow.FineFlow()
+    jpegs, fine_flow = _jpegs(state), flow.FineFlow()
     turn = None if (zoom, tilt) == (1, 0) else cv2.getRotationMatrix2D(((SIDE - 1) / 2, (SIDE - 1) / 2), tilt, zoom)
     percepts, done = [], 0
     for number, row in enumerate(np.arange(0, len(jpegs) - 1e-6, speed).astype(int)):
         motion, body = (_vary(one, speed, turn) for one in _crops(_decode(jpegs[row]), state["geometry"][row]))
         moving, activity, _ = state["motion"][row].tolist()
         fresh, done = bool(state["motion"][done : row + 1, 2].any()), row + 1
-        views = describe_views((motion, body), estimator)
+        views = describe_views((motion, body), fine_flow)
         percept = Percept(number * FRAME_PERIOD, moving=bool(moving), activity=activity * speed, fresh=fresh)
         percepts.append(replace(percept, cells=views.cells, pose=motion.picture, flow=views.flows[MOTION_CROP]))
     return percepts

@@ -11,6 +11,7 @@ import numpy as np
 
 from gwr_ros.arrays import Array, Pixels
 from gwr_ros.vision.bounds import Bounds
+from gwr_ros.vision.frame_pair import FramePair
 
 _GRID = np.stack(np.meshgrid(np.linspace(0, 1, 3), np.linspace(0, 1, 4)), axis=-1).reshape(-1, 2)
 _LUCAS_KANADE = {
@@ -19,6 +20,9 @@ _LUCAS_KANADE = {
     "criteria": (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 6, 0.03),
     "minEigThreshold": 3e-4,
 }
+_DRIFT_SMOOTHING = 0.25
+_MAX_DRIFT = 0.025
+"""Body lengths a frame period. Whoever goes faster against the background is walking, which must not be cancelled."""
 _MIN_POINTS = 3
 _DISTINCT_PIXELS = 0.2
 
@@ -30,7 +34,47 @@ class Layers(NamedTuple):
     backdrop: list[Array]
 
 
-def measure_layers(aligned: Pixels, current: Pixels, people: Sequence[Bounds]) -> list[Layers]:
+class Detected(NamedTuple):
+    """Somebody whose box is known, and so can be followed on a drive."""
+
+    bounds: Bounds
+    drift: float
+    """Their usual sideways speed against the background, a frame period."""
+    walks: bool
+    reach: float
+    """How far beyond the bounds they may be."""
+
+
+def is_parallax(drift: float, bounds: Bounds) -> bool:
+    return abs(drift) < _MAX_DRIFT * bounds.size
+
+
+def stabilise(
+    pair: FramePair, aligned: Pixels, current: Pixels, people: Sequence[Detected]
+) -> tuple[Pixels, list[float]]:
+    """A previous frame that differs from the current one only where a person moved; and each one's new drift.
+
+    `aligned` and `current` are the pair at the smaller size to which `people` refer, the first under the camera's warp.
+    """
+    stabilised, drifts, zoom = pair.current.copy(), [], pair.current.shape[1] / current.shape[1]
+    relit = cv2.convertScaleAbs(pair.previous, alpha=pair.gain, beta=pair.offset)
+    places = [person.bounds.shifted(person.drift * pair.steps) for person in people]
+    for place, person, layers in zip(places, people, _measure_layers(aligned, current, places), strict=True):
+        drift, shifts = person.drift, [np.zeros(2), *layers.backdrop]
+        if layers.body is not None:
+            drift += _DRIFT_SMOOTHING * (float(layers.body[0]) / pair.steps - drift)
+        if is_parallax(drift, place) and not person.walks:
+            shifts.insert(0, np.array([drift * pair.steps, 0]))
+        else:
+            # A walker's limbs reach into the zones beside them.
+            shifts = [shift for shift in shifts if is_parallax(1.4 * shift[0] / pair.steps, place)]
+        area = place.grown(person.reach).scaled(zoom)
+        _restore(stabilised, relit, pair.current, pair.back, area, [shift * zoom for shift in shifts])
+        drifts.append(drift)
+    return stabilised, drifts
+
+
+def _measure_layers(aligned: Pixels, current: Pixels, people: Sequence[Bounds]) -> list[Layers]:
     """The shift of each person's trunk, and of the room high and low on either side of them."""
     zones = np.array([_zones(person) for person in people])
     points = (zones[..., None, :2] + _GRID * (zones[..., None, 2:] - zones[..., None, :2])).astype(np.float32)
@@ -60,7 +104,7 @@ def _zones(person: Bounds) -> list[tuple[float, float, float, float]]:
     ]
 
 
-def restore(
+def _restore(
     stabilised: Pixels, previous: Pixels, current: Pixels, back: Array, area: Bounds, shifts: Sequence[Array]
 ) -> None:
     """Within `area`, give each pixel of `stabilised` the previous frame's, under the shift that fits there best.

@@ -109,33 +109,37 @@ def _fields(changed: Array, difference: Floats, picture: Pixels, flow: Floats, f
 def _pool_by_direction(fields: Floats, groups: Floats, pooling: Floats, quiet: float) -> Floats:
     """The root of each cell's share of its group's strength; a group much weaker than `quiet` stays near zero."""
     cells = np.zeros((GRID, GRID, CHANNELS), np.float32)
-    lengths, bands = np.empty((SIDE, SIDE), np.float32), np.empty((GRID, SIDE), np.float32)
+    lengths, bands = np.empty(SIDE, np.float32), np.empty((int(groups[:, 0].max()), GRID, SIDE), np.float32)
     first = 0
     for group in range(len(groups)):
         count, signed = int(groups[group, 0]), groups[group, 1] > 0
-        across, down = fields[group, 0], fields[group, 1]
-        for y in range(SIDE):
-            for x in range(SIDE):
-                lengths[y, x] = math.sqrt(across[y, x] * across[y, x] + down[y, x] * down[y, x])
         spacing = (2 if signed else 1) * math.pi / count
         cutoff, sign, total = np.float32(math.cos(spacing)), np.float32(1 if signed else -1), quiet * quiet
-        for direction in range(count):
-            cos, sin = np.float32(math.cos(direction * spacing)), np.float32(math.sin(direction * spacing))
-            for row in range(GRID):
+        angles = np.arange(count) * spacing
+        cosines, sines = np.cos(angles).astype(np.float32), np.sin(angles).astype(np.float32)
+        bands[:] = 0
+        for y in range(1, SIDE - 1):
+            any_length = np.float32(0)
+            for x in range(SIDE):
+                across, down = fields[group, 0, y, x], fields[group, 1, y, x]
+                lengths[x] = cutoff * math.sqrt(across * across + down * down)
+                any_length += abs(across) + abs(down)
+            # A row of pixels is shared between two rows of cells.
+            row = min(max(2 * y + 1 - SIDE // GRID, 0) * GRID // (2 * SIDE), GRID - 2)
+            upper, lower = pooling[row, y] / (np.float32(1) - cutoff), pooling[row + 1, y] / (np.float32(1) - cutoff)
+            for direction in range(count if any_length else 0):
+                cos, sin = cosines[direction], sines[direction]
                 for x in range(SIDE):
-                    bands[row, x] = 0
-                for y in range(SIDE):
-                    share = pooling[row, y] / (np.float32(1) - cutoff)
-                    if share > 0:
-                        for x in range(SIDE):
-                            along = cos * across[y, x] + sin * down[y, x]
-                            bands[row, x] += share * max(
-                                max(along, sign * along) - cutoff * lengths[y, x], np.float32(0)
-                            )
+                    along = cos * fields[group, 0, y, x] + sin * fields[group, 1, y, x]
+                    strength = max(max(along, sign * along) - lengths[x], np.float32(0))
+                    bands[direction, np.uint64(row), x] += upper * strength
+                    bands[direction, np.uint64(row + 1), x] += lower * strength
+        for direction in range(count):
+            for row in range(GRID):
                 for column in range(GRID):
                     strength = np.float32(0)
                     for x in range(SIDE):
-                        strength += pooling[column, x] * bands[row, x]
+                        strength += pooling[column, x] * bands[direction, row, x]
                     cells[row, column, first + direction] = strength
                     total += float(strength)
         for row in range(GRID):

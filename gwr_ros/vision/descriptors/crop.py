@@ -9,6 +9,7 @@ import numpy as np
 
 from gwr_ros.arrays import Array, Pixels
 from gwr_ros.vision.bounds import Bounds
+from gwr_ros.vision.frame_pair import FramePair
 
 SIDE = 48
 CONTRAST = 45
@@ -24,21 +25,6 @@ class Square(NamedTuple):
     side: float
     speed: float = 0.0
     """Sideways, a frame period."""
-
-
-@dataclass(frozen=True)
-class FramePair:
-    """Two frames in a row, and what the camera and the light did between them."""
-
-    previous: Pixels
-    current: Pixels
-    back: Array
-    """The 2x3 map from the current frame's pixels to the previous one's."""
-    gain: float
-    offset: float
-    noise: float
-    steps: float
-    """The time between them, in frame periods."""
 
 
 @dataclass(frozen=True)

@@ -19,7 +19,7 @@ class Description(NamedTuple):
     """From 0 to 1 a pixel: whether something moved there."""
 
 
-def describe_views(crops: tuple[Crop, Crop], estimator: FineFlow) -> Description:
-    flows = estimator(crops[0]), coarse_flow(crops[1])
+def describe_views(crops: tuple[Crop, Crop], fine_flow: FineFlow) -> Description:
+    flows = fine_flow(crops[0]), coarse_flow(crops[1])
     cells, figures = zip(*(describe(crop, flow) for crop, flow in zip(crops, flows, strict=True)), strict=True)
     return Description(np.array(cells), flows, figures)

@@ -19,6 +19,7 @@ _OPEN_RATE = 0.1
 """The share of the room and of the outlines that is replaced in a frame where nobody is."""
 _PASSING_RATE, _PASSING_HASTE = 0.3, 30
 """How fast a passing edge is forgotten: at most, and as a multiple of the rate in its box."""
+_FIT_PERIOD = 4
 _TRUSTED_FRAMES = 15
 """A cell that has been calm and free for this long shows the room, and not someone who was there from the start."""
 _RESTING_SLACK, _RELIT_SLACK = 0.12, 5.0
@@ -33,6 +34,7 @@ _MIN_SHARPNESS = 1.2
 class Background:
     def __init__(self, width: int, height: int) -> None:
         self._room: Floats | None = None
+        self._unfitted_for = 0
         self.outlines = np.zeros((height // OUTLINE_CELL, width // OUTLINE_CELL), np.float32)
         """For each cell, from 1 down to 0: how plainly and how lately it showed an edge that is not the room's."""
         self._trust, self._fading = np.zeros_like(self.outlines), np.zeros_like(self.outlines)
@@ -59,7 +61,10 @@ class Background:
             warp = motion.camera.warp * (1, 1, 1 / OUTLINE_CELL)
             self.outlines = np.asarray(cv2.warpAffine(self.outlines, warp, self.outlines.shape[::-1]))
         else:
-            gain, offset, _, _ = fit_exposure(self._room, motion.picture)
+            self._unfitted_for += frames
+            if self._unfitted_for >= _FIT_PERIOD:
+                # The changes of light from frame to frame do not add up exactly.
+                self._unfitted_for, (gain, offset, _, _) = 0, fit_exposure(self._room, motion.picture)
             slack = _RESTING_SLACK + _RELIT_SLACK * abs(gain - 1)
         edges = _foreign_edges(motion.picture, self._room, gain, offset, motion.floor, slack)
         _absorb(

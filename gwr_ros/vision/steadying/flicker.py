@@ -19,25 +19,25 @@ _BLOWN_OUT = 250
 class FlickerFilter:
     """Gives each row the brightness that it had in the picture before."""
 
-    def __init__(self, first: Pixels) -> None:
-        self._previous = first
+    def __init__(self, rows: int) -> None:
         self._quiet_for = _LASTING_FRAMES
-        self._mean_gains = np.zeros(len(first), np.float32)
+        self._mean_gains = np.zeros(rows, np.float32)
 
-    def steady(self, grey: Pixels) -> Pixels:
+    def steady(self, previous: Pixels, grey: Pixels) -> Pixels:
+        """Returns `grey` itself if it has no bands."""
         active = self._quiet_for < _LASTING_FRAMES
-        # Every fourth row is enough to see that there are no bands.
-        if active or _has_bands(*_row_gains(self._previous, grey, 4), 4):
-            gains, disagreement = _row_gains(self._previous, grey, 1)
-            banded = _has_bands(gains, disagreement, 1)
-            self._quiet_for = 0 if banded else self._quiet_for + 1
-            if banded or (active and disagreement < _MIN_DEPTH * _MAX_DISAGREEMENT * 3):
-                gains = cv2.blur(gains - gains.mean(), (1, 3)).ravel()
-                # The bands of the first picture would otherwise stay for ever.
-                self._mean_gains += _FORGETTING * (gains - self._mean_gains)
-                grey = _relit(grey, self._previous, np.exp(_FORGETTING * self._mean_gains - gains))
-        self._previous = grey
-        return grey
+        # Every fourth row is enough to see that there are none.
+        if not (active or _has_bands(*_row_gains(previous, grey, 4), 4)):
+            return grey
+        gains, disagreement = _row_gains(previous, grey, 1)
+        banded = _has_bands(gains, disagreement, 1)
+        self._quiet_for = 0 if banded else self._quiet_for + 1
+        if not (banded or (active and disagreement < _MIN_DEPTH)):
+            return grey
+        gains = cv2.blur(gains - gains.mean(), (1, 3)).ravel()
+        # The bands of the first picture would otherwise stay for ever.
+        self._mean_gains += _FORGETTING * (gains - self._mean_gains)
+        return _relit(grey, previous, np.exp(_FORGETTING * self._mean_gains - gains))
 
 
 @kernel

@@ -1,18 +1,20 @@
 """A detector's runs, screened: which boxes can be used, and whether the detector is still there."""
 
 import math
+from collections import deque
 from dataclasses import dataclass
 
 from gwr_ros.frames import Detection, Detections, Frame
 from gwr_ros.vision.bounds import Bounds
 
-SILENCE_SECONDS = 2.0
+SILENCE_SECONDS, _SILENT_PERIODS = 2.0, 2.5
+"""A detector is silent after this long, or this many of its own periods if it is slow."""
 MAX_BOXES = 100
 MAX_DELAY = 2.0
 """Seconds by which a run's stamp may differ from that of the frame with which it arrives."""
 _REPORT_SECONDS = 5.0
 _MIN_PIXELS = 2
-SILENT = f"the detector has sent nothing usable for {SILENCE_SECONDS:g} s, so tracks come from motion again"
+SILENT = "the detector has stopped sending usable boxes, so tracks come from motion again"
 _SKIPPED = "skipping a detector's boxes: "
 _OTHER_CLOCK = f"their stamps are over {MAX_DELAY:g} s from the images'; give each run the stamp of its image"
 _TOO_MANY = f"a run has more than {MAX_BOXES}; raise the detector's threshold"
@@ -35,11 +37,14 @@ class DetectorFeed:
         """A clock that goes on through restarts of the stream."""
         self._stamp = -math.inf
         self._heard_at: float | None = None
+        self._periods = deque([0.0, 0.0], maxlen=2)
+        """The latest two, so that one outage does not pass for the usual period."""
         self._cause, self._skipped_at = "", -math.inf
 
     @property
     def active(self) -> bool:
-        return self._heard_at is not None and self._now - self._heard_at <= SILENCE_SECONDS
+        patience = max(SILENCE_SECONDS, _SILENT_PERIODS * min(self._periods))
+        return self._heard_at is not None and self._now - self._heard_at <= patience
 
     @property
     def problems(self) -> list[str]:
@@ -55,6 +60,7 @@ class DetectorFeed:
         self._stamp = frame.stamp
         runs = [screened for run in frame.detections if (screened := self._screen(run, frame))]
         if runs:
+            self._periods.append(0.0 if self._heard_at is None else self._now - self._heard_at)
             self._heard_at = self._now
         return runs
 
@@ -81,7 +87,8 @@ class DetectorFeed:
         return None
 
     def _skip(self, cause: str, count: int = 1) -> None:
-        if count and self._now - self._skipped_at >= _REPORT_SECONDS:
+        if not count:
+            return
+        if self._now - self._skipped_at >= _REPORT_SECONDS:
             self._cause = cause
-        if count:
-            self.skipped, self._skipped_at = self.skipped + count, self._now
+        self.skipped, self._skipped_at = self.skipped + count, self._now

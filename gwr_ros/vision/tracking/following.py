@@ -13,11 +13,12 @@ from gwr_ros.vision.tracking.lifetime import is_occluded
 from gwr_ros.vision.tracking.track import Track
 
 _MAX_CROSSING_FRAMES, _MAX_HALTED_FRAMES = 25, 3
-_WINDOW = 0.08
-_KEEP, _GROW = 0.03, 2
-_FADED_SHARE = 0.15
-_FADED = 0.1
-"""Outline cells for each pixel of a body's length."""
+_WINDOW_MARGIN = 0.08
+"""Body lengths beside the motion."""
+_LIVELY = 0.03
+"""The share of its box that changes when most of a body moves."""
+_MIN_OUTLINE, _FADED_SHARE = 0.1, 0.15
+"""An outline has faded below so many cells for each pixel of the body's length, or this share of the usual."""
 
 
 def coasts(track: Track, figure: Figure, others: Sequence[Track]) -> bool:
@@ -41,11 +42,7 @@ def _middle_by_free_side(track: Track, figure: Figure, other: Track, usual_mass:
     near = Bounds(own.left - 0.25 * own.height, own.top, own.right + 0.25 * own.height, own.bottom)
     ahead, side = math.copysign(1, track.speed), math.copysign(1, own.x - theirs.x)
     for way in (side,) if other.travels else (ahead, side):
-        free = (
-            near._replace(left=max(theirs.right, near.left))
-            if way > 0
-            else near._replace(right=min(theirs.left, near.right))
-        )
+        free = near.beside(theirs, way)
         masses = figure.change_within(free).sum(axis=0).cumsum()
         if len(masses) and masses[-1] > 0.2 * usual_mass:
             edge = max(free.left, 0) + float(np.searchsorted(masses, (0.5 + 0.42 * way) * masses[-1]))
@@ -63,7 +60,7 @@ def see_motion(track: Track, figure: Figure) -> None:
 
 def see_whether_gone(track: Track, outline: float) -> None:
     """Someone who walked has certainly had an outline. Of someone who did not, it must have been seen."""
-    bar = _FADED * track.bounds.size
+    bar = _MIN_OUTLINE * track.bounds.size
     plain = track.has_walked or track.usual_outline > 3 * bar
     faded = plain and track.still_for > 0 and outline < max(bar, _FADED_SHARE * track.usual_outline)
     track.faded_for = track.faded_for + 1 if faded else 0
@@ -104,10 +101,10 @@ def _window(track: Track, view: Bounds) -> Bounds:
     if trail is None:
         return bounds.grown(2)
     travels = trail.travels and track.stride != 0
-    margin = 2 * trail.spread_x + (abs(trail.speed) + 2 if travels else _WINDOW * bounds.size + 4)
+    margin = 2 * trail.spread_x + (abs(trail.speed) + 2 if travels else _WINDOW_MARGIN * bounds.size + 4)
     window = Bounds(trail.x - margin, 0.0, trail.x + margin, view.bottom)
-    renewed = travels or (track.moves_whole and track.mass > _KEEP * bounds.area)
-    return window if renewed else window.union(bounds.grown(_GROW))
+    renewed = travels or (track.moves_whole and track.mass > _LIVELY * bounds.area)
+    return window if renewed else window.union(bounds.grown(2))
 
 
 def _split(track: Track, figure: Figure, gap: float, view: Bounds) -> Track | None:

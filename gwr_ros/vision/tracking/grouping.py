@@ -7,6 +7,8 @@ _REACH = 0.16
 """Of the view's size: how far apart two hands of one person may first be seen."""
 _PASSING = 0.02
 """Body lengths a frame period, of one against the other."""
+_SHOULDERS = 0.27
+"""Of the height: two people cannot stand closer."""
 _MIN_HEIGHT, _WALKER_HEIGHT, _WHOLE_HEIGHT = 0.22, 0.33, 0.42
 """Of the view's height: the least for a person, and the least that cannot be an arm, if it travels and if not."""
 
@@ -46,25 +48,32 @@ def are_crossing(one: Track, other: Track) -> bool:
 
 
 def seem_one_person(one: Track, other: Track, touching: bool, view: Bounds) -> bool:
+    """`one` is the better known of the two."""
     a, b = one.bounds, other.bounds
     across, down = a.gaps(b)
     if are_two_people(a, b, view) or (other.established and are_passing(one, other)):
         return False
-    if (
-        other.established
-        and min(a.size, b.size) > 0.5 * max(a.size, b.size)
-        and all(is_person_shaped(each, view, _WHOLE_HEIGHT) for each in (a, b))
-    ):
-        return touching and abs(a.x - b.x) < 0.27 * max(a.size, b.size)
-    if not other.established and is_person_shaped(b, view, _WALKER_HEIGHT):
-        from_side = min(b.left, view.right - b.right) < 0.06 * view.width
-        if (from_side and not a.left < b.x < a.right) or (one.established and across > 0.15 * b.height):
-            return False
-    for walker, passed in ((one, other), (other, one)):
-        apart = passed.bounds.size > 0.25 * walker.bounds.size and a.cover(b) < 0.5 and down < 0
-        if apart and is_walking(walker, view) and passed.sightings > 1 and are_passing(one, other):
-            return False
+    alike = min(a.size, b.size) > 0.5 * max(a.size, b.size)
+    if other.established and alike and all(is_person_shaped(each, view, _WHOLE_HEIGHT) for each in (a, b)):
+        return touching and abs(a.x - b.x) < _SHOULDERS * max(a.size, b.size)
+    if _is_newcomer(other, one, view) or _walks_by(one, other, view) or _walks_by(other, one, view):
+        return False
     unsure = min(one.sightings, other.sightings) < SETTLED
     reach = max(_REACH * view.area**0.5 * (1.0 if unsure else 0.4), 0.15 * max(a.size, b.size))
     # People are tall: motion above or below is more likely the same person than motion beside.
     return touching or max(across, down / 3) < reach
+
+
+def _is_newcomer(track: Track, known: Track, view: Bounds) -> bool:
+    """Whether it is tall, and either comes in from the side or turns up clear of someone known."""
+    own, theirs = track.bounds, known.bounds
+    if track.established or not is_person_shaped(own, view, _WALKER_HEIGHT):
+        return False
+    from_side = min(own.left, view.right - own.right) < 0.06 * view.width and not theirs.left < own.x < theirs.right
+    return from_side or (known.established and own.gaps(theirs)[0] > 0.15 * own.height)
+
+
+def _walks_by(walker: Track, other: Track, view: Bounds) -> bool:
+    own, theirs = walker.bounds, other.bounds
+    apart = theirs.size > 0.25 * own.size and own.cover(theirs) < 0.5 and own.gaps(theirs)[1] < 0
+    return apart and is_walking(walker, view) and other.sightings > 1 and are_passing(walker, other)

@@ -9,7 +9,7 @@ _MAX_OCCLUDED_FRAMES = 25
 _FADED_FRAMES = 3
 MISSED_SECONDS = 3.0
 """How long a detector may miss someone who is still; longer if it has often seen them, or they keep moving."""
-_MAX_MISSED_SECONDS, _FALSE_ALARM_SECONDS = 8.0, 1.2
+_MAX_MISSED_SECONDS, _FALSE_ALARM_SECONDS = 8.0, 0.9
 
 
 def is_occluded(track: Track) -> bool:
@@ -52,9 +52,9 @@ def has_ended(track: Track, view: Bounds) -> bool:
     return fleeting or faded or track.still_for > hold or _has_left(track, view)
 
 
-def is_missed(track: Track, view: Bounds, stamp: float) -> bool:
-    """For a track that a detector has seen."""
-    missed = stamp - track.detected_at
+def is_missed(track: Track, view: Bounds, latest_run: float) -> bool:
+    """For a track that a detector has seen. Time counts up to the detector's latest run, however slow it is."""
+    missed = latest_run - track.detected_at
     if missed < _FALSE_ALARM_SECONDS:
         return False
     if track.faded_for > _MAX_OCCLUDED_FRAMES or _has_left(track, view):

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.optimize import linear_sum_assignment
 
 from gwr_ros.vision.bounds import Bounds
 from gwr_ros.vision.tracking.track import Track
@@ -14,6 +13,8 @@ _STAYED = 0.8
 
 def match(tracks: Sequence[Track], boxes: Sequence[tuple[Bounds, str]], stamp: float) -> dict[int, Track]:
     """The track of each box that has one, by the box's place in `boxes`. Each box comes with the detector's id."""
+    from scipy.optimize import linear_sum_assignment  # 22 MB and 0.3 s, which a robot without a detector is spared
+
     likeness = np.array([[_likeness(track, *box, stamp) for track in tracks] for box in boxes])
     pairs = zip(*linear_sum_assignment(likeness.reshape(len(boxes), len(tracks)), maximize=True), strict=True)
     return {int(box): tracks[track] for box, track in pairs if likeness[box, track]}

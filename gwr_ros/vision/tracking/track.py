@@ -9,8 +9,8 @@ from gwr_ros.arrays import Array
 from gwr_ros.frames import FRAME_PERIOD
 from gwr_ros.vision.bounds import Bounds
 from gwr_ros.vision.camera_motion.estimate import CameraMotion
+from gwr_ros.vision.camera_motion.parallax import is_parallax
 from gwr_ros.vision.motion.blobs import MASS
-from gwr_ros.vision.motion.sensor import is_parallax
 from gwr_ros.vision.tracking.box_filter import UNMEASURED, BoxFilter
 from gwr_ros.vision.tracking.trail import Trail
 
@@ -18,19 +18,20 @@ SETTLED = 6
 """Sightings after which a track's extent and speed can be trusted."""
 # Standard errors of a box's middle (across, down) and size, and of a speed, in body lengths.
 _OUTLINE_ERRORS, _DETECTOR_ERRORS = (0.015, 0.015, 0.03), (0.03, 0.03, 0.05)
-_TRAVEL_ERROR, _RESTING_ERROR = 0.005, 0.02
-_HINT_ERROR = 0.04
+_TRAVEL_ERROR, _RESTING_ERROR, _HINT_ERROR = 0.005, 0.02, 0.04
 _TRAVELLING = 0.015
 """Body lengths a frame period."""
 _WIDENING, _NARROWING = 0.4, 0.06
 """The share of the way to the body's box that a side of the framing goes in a frame, outward and inward."""
 _WHOLE_SPREAD = 0.16
+"""Of the height. The motion of a whole body spreads by about 0.27."""
 _SWEPT, _SURELY_SWEPT = 0.5, 1.5
 """The share of the area that a body sweeps which must change; more for a new track that a detector placed."""
 _PATH_FRAMES = 32
-_APART_FRAMES, _WALKED = 4, 0.4
+_APART_FRAMES = 4
+_UNDER_WAY, _WALKED = 0.15, 0.4
+"""Body lengths gone in one direction."""
 _PACE_SMOOTHING = 0.25
-_UNDER_WAY = 0.15
 
 
 class Track:
@@ -45,8 +46,10 @@ class Track:
         """All the space that its outlines have taken up."""
         self.mass = 0.0 if blob is None else float(blob[MASS])
         """How many pixels changed in this frame."""
-        self.faded_for = self.crossing_for = self.halted_for = self.joined_for = 0
-        """Frames without an outline; of passing someone; of no motion while doing so; of seeming one with another."""
+        self.faded_for = self.joined_for = 0
+        """Frames without an outline; and frames of seeming one with another track."""
+        self.crossing_for = self.halted_for = 0
+        """Frames of passing someone; and the latest of those without motion in the box."""
         self.apart_for = 0.0
         """Frames in which it moved clear of the others. Those in which it was not a person's shape count less."""
         self.travelled = self.pace = 0.0
@@ -75,7 +78,8 @@ class Track:
     @property
     def established(self) -> bool:
         """Whether this is known to be somebody, and not a limb of someone else."""
-        return self.apart_for >= _APART_FRAMES or self.has_walked or self.detections > (self.sightings < 2)
+        detected = self.detections > 1 or (self.detections == 1 and self.sightings > 1)
+        return self.apart_for >= _APART_FRAMES or self.has_walked or detected
 
     @property
     def moves_whole(self) -> bool:
@@ -89,12 +93,8 @@ class Track:
         if trail is None or not trail.speed or not self.moves_whole:
             return 0.0
         # A body that goes somewhere changes the pixels that it sweeps; a limb that joins the motion only shifts it.
-        return (
-            trail.speed
-            if trail.mass
-            > (_SURELY_SWEPT if self.detections and self.age < SETTLED else _SWEPT) * abs(trail.speed) * self.bounds.height
-            else 0.0
-        )
+        share = _SURELY_SWEPT if self.detections and self.age < SETTLED else _SWEPT
+        return trail.speed if trail.mass > share * abs(trail.speed) * self.bounds.height else 0.0
 
     def establish(self) -> None:
         self.apart_for = _APART_FRAMES
@@ -135,11 +135,11 @@ class Track:
     def keep_pace(self, driving: bool) -> None:
         """Between detections, go where a traveller's motion goes."""
         trail, bounds = self.trail, self.bounds
-        if trail and trail.travels and trail.sightings > 1 + driving and self.stride:
+        if trail and trail.travels and trail.sightings > (2 if driving else 1) and self.stride:
             errors = (_DETECTOR_ERRORS[0], UNMEASURED, UNMEASURED)
             self._follow(bounds.shifted(trail.x - bounds.x), errors, trail.speed, _TRAVEL_ERROR)
         elif self.speed or driving:
-            self._correct(bounds, (UNMEASURED,) * 3, self.drift * driving, _RESTING_ERROR)
+            self._correct(bounds, (UNMEASURED,) * 3, self.drift if driving else 0.0, _RESTING_ERROR)
 
     def coast(self, x: float | None) -> None:
         """Go on at the usual pace, since a stride's speed swings; towards `x` if there is a hint of the place."""
@@ -179,7 +179,7 @@ class Track:
     def reframe(self, bounds: Bounds) -> None:
         self.bounds = self.framing = bounds
 
-    def follow_body(self) -> None:
+    def settle(self) -> None:
         """Move the framing towards the box, and the pace towards the speed."""
         self.pace += max(_PACE_SMOOTHING, 1 / max(self.age - 1, 1)) * (self.speed - self.pace)
         settling = 1 / (self.age + 1)

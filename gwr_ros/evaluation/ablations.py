@@ -13,6 +13,7 @@ from gwr_ros.arrays import Array, Floats
 from gwr_ros.evaluation.fitting.priors import Movement, fit_priors
 from gwr_ros.networks.mirrored import cosines, products, unit
 from gwr_ros.recognition import neurons
+from gwr_ros.recognition.cell_layer import VIEWS
 from gwr_ros.recognition.encoder import G2_CELL_AXES, Encoder, Encoding, MovementContext
 from gwr_ros.recognition.hierarchy import RobotHierarchy
 from gwr_ros.recognition.labelled_layer import LabelledLayer
@@ -61,7 +62,8 @@ def ablations(whole: Factory, movements: Sequence[Movement]) -> dict[str, Factor
 
 
 def _without_code(g2: Floats, sts: Floats, priors: Priors) -> tuple[Floats, Floats]:
-    return unit(g2[..., : 2 * G2_CELL_AXES]), unit(sts[..., : priors.cell_axes.shape[2]])
+    cells = sts.reshape(*sts.shape[:-1], VIEWS, -1)[..., : priors.cell_axes.shape[-1]]
+    return unit(g2[..., : 2 * G2_CELL_AXES]), unit(cells.reshape(*sts.shape[:-1], -1))
 
 
 def _without_g1(whole: Factory, settings: RecognizerSettings) -> RobotHierarchy:

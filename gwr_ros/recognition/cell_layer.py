@@ -16,14 +16,14 @@ BANDS = 2
 """The code tells the upper half of a view from the lower."""
 
 _PLACES = np.arange(VIEWS * GRID * GRID * CHANNELS).reshape(VIEWS, GRID, GRID, CHANNELS)
-SIDES = np.stack([_PLACES, _PLACES[:, :, ::-1, MIRROR]])
-"""Where each value is in a frame's flat cells, as seen and in a mirror. One set of neurons serves both sides."""
+SIDES = np.stack([_PLACES, _PLACES[:, :, ::-1, MIRROR]], axis=1)
+"""Where each value is in a frame's flat cells, by view, as seen and in a mirror. All share the neurons."""
 _ROWS, _COLUMNS = GRID - FIELD + 1, (GRID - FIELD + 2) // 2
 _FIELDS = np.array(
     [
-        view[row : row + FIELD, column : column + FIELD].ravel()
-        for side in SIDES
-        for view in side
+        side[row : row + FIELD, column : column + FIELD].ravel()
+        for view in SIDES
+        for side in view
         for row in range(_ROWS)
         for column in range(_COLUMNS)
     ],
@@ -46,10 +46,10 @@ class CellContext:
 
 
 def code(samples: Floats, neurons: Floats) -> Floats:
-    """By how much each neuron beat the field's first loser, summed by side, and then by view and band."""
+    """By how much each neuron beat the field's first loser, summed by band, as (view, side, values)."""
     activities = samples @ neurons
     losers = np.partition(activities, -WINNERS - 1, axis=1)[:, -WINNERS - 1].copy()
-    return _pool(activities, losers, _LOWER).reshape(2, -1)
+    return _pool(activities, losers, _LOWER).reshape(VIEWS, 2, -1)
 
 
 @kernel
@@ -73,9 +73,9 @@ def _samples(cells: Floats, usual: Floats, context: Floats, fields: Array) -> Fl
 def _pool(activities: Floats, losers: Floats, lower: Floats) -> Floats:
     pooled = np.zeros((2 * VIEWS, BANDS, activities.shape[1]), np.float32)
     for field in range(len(activities)):
-        view, share = field // len(lower), lower[field % len(lower)]
+        side, share = field // len(lower), lower[field % len(lower)]
         for neuron in range(activities.shape[1]):
             lead = max(activities[field, neuron] - losers[field], np.float32(0))
-            pooled[view, 0, neuron] += (np.float32(1) - share) * lead
-            pooled[view, 1, neuron] += share * lead
+            pooled[side, 0, neuron] += (np.float32(1) - share) * lead
+            pooled[side, 1, neuron] += share * lead
     return pooled

@@ -13,7 +13,7 @@ from gwr_ros.recognition.acting import CALM_ACTIVITY, acting_frames, holding_fra
 from gwr_ros.recognition.calibration import Calibration, Evidence, load_calibration
 from gwr_ros.recognition.contract import Hierarchy, Judgement
 from gwr_ros.recognition.encoder import Encoder, Encoding, MovementContext, fold
-from gwr_ros.recognition.inherited import InheritedLabels, former_means, former_scatter
+from gwr_ros.recognition.inherited import InheritedLabels, former_means
 from gwr_ros.recognition.neurons import REST, SELF_TAUGHT, TAUGHT
 from gwr_ros.recognition.postures import Postures, shows_stillness
 from gwr_ros.recognition.priors import Priors, load_priors
@@ -134,11 +134,10 @@ class RobotHierarchy(Hierarchy):
         return True
 
     def inherit(self, heritage: Heritage, labels: Mapping[str, str]) -> None:
-        state, former = heritage.state, [heritage.lesson_ids.index(lesson_id) for lesson_id in labels]
-        owners, crops = self._vocabulary.add_all(list(labels.values())), former_means(state)[former]
-        self._inherited.share_scatter(heritage.id, *former_scatter(state))
-        self._inherited.adopt(crops, owners, state["variety"][former], state["readout/forbidden"][former])
-        for crop, owner in zip(crops, owners.tolist(), strict=True):
+        former = [heritage.lesson_ids.index(lesson_id) for lesson_id in labels]
+        owners = self._vocabulary.add_all(list(labels.values()))
+        self._inherited.inherit(heritage, former, owners)
+        for crop, owner in zip(former_means(heritage.state)[former], owners.tolist(), strict=True):
             if shows_stillness(crop):
                 self._postures.inherit(crop, owner)
         self.readout.revision += 1
@@ -171,7 +170,7 @@ class RobotHierarchy(Hierarchy):
         taught = self.readout.evidence(tally, encoding, labels, without)
         if not self._inherited:
             return taught
-        former = self._inherited.evidence(encoding.cells, encoding.age, labels, without)
+        former = self._inherited.evidence(encoding, labels, without)
         return former if former.inherited or not taught.cues else taught
 
     def _learn_movement(self, lesson: Lesson, percepts: list[Percept], acting: Array, owner: int) -> Iterator[None]:
@@ -185,7 +184,7 @@ class RobotHierarchy(Hierarchy):
         if taught:
             yield from self.readout.learn(taught, owner, kind)
         if taught and kind == TAUGHT:
-            self._inherited.learn(np.array([one.cells for one in taught[::_GLIMPSE_STRIDE]]), owner)
+            self._inherited.learn(np.array([one.crop for one in taught]), owner)
         if len(rest) >= _LEAST_REST and kind == TAUGHT:
             yield from self.readout.learn(rest, owner, REST)
 

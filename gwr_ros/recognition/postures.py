@@ -6,6 +6,7 @@ from gwr_ros.arrays import Array, Floats, State
 from gwr_ros.networks.mirrored import KEPT, cosines, products, unit
 from gwr_ros.recognition import neurons
 from gwr_ros.recognition.contract import Judgement
+from gwr_ros.recognition.encoder import CELL_WIDTH
 from gwr_ros.recognition.neurons import FIELDS, REST, TAUGHT
 from gwr_ros.vision.descriptors.cells import CHANNELS, POSE_CHANNELS
 from gwr_ros.vision.percept import BODY, MOTION_CROP
@@ -18,9 +19,9 @@ _STILL_SHARE = 0.3
 _SHARPNESS = 30.0
 
 
-def pose_of(folded: Floats, view: int) -> Floats:
-    """From folded cells (frames, 2, width), how one view's edges depart from lying evenly everywhere."""
-    edges = folded.reshape(len(folded), 2, -1, CHANNELS)[:, :, view * 18 : (view + 1) * 18, _EDGES].copy()
+def pose_of(folded: Floats) -> Floats:
+    """From one view's folded cells (frames, 2, width), how its edges depart from lying evenly everywhere."""
+    edges = folded.reshape(len(folded), 2, -1, CHANNELS)[..., _EDGES].copy()
     edges[:, KEPT] -= edges[:, KEPT].mean(axis=1, keepdims=True)
     return unit(edges.reshape(len(folded), 2, -1))
 
@@ -36,11 +37,11 @@ class Poses:
 
     def __init__(self, view: int) -> None:
         self.view = view
-        self.weights: Floats = np.zeros((0, 2, 108), np.float32)
+        self.weights: Floats = pose_of(np.zeros((1, 2, CELL_WIDTH), np.float32))[:0]
         self.table: Array = np.zeros(0, FIELDS)
 
     def learn(self, folded: Floats, owner: int, kind: int) -> None:
-        grown, wins = neurons.grow(pose_of(folded, self.view), _GROWTH_DISTANCE, _LESSON_NEURONS)
+        grown, wins = neurons.grow(pose_of(folded), _GROWTH_DISTANCE, _LESSON_NEURONS)
         self.weights = np.concatenate([self.weights, grown])
         self.table = np.concatenate([self.table, neurons.describe(len(grown), owner, kind, wins)])
         self.keep(neurons.fit_to_budget(self.weights, self.table, _BUDGET + len(np.unique(self.table["owner"]))))
@@ -52,7 +53,7 @@ class Poses:
         """One less the cosine to each label's pose, or 1 where rest fits plainly better."""
         gaps, taught = np.ones(labels), self.table["kind"] == TAUGHT
         if taught.any():
-            each = 1 - cosines(products(pose_of(folded[None], self.view), self.weights))[0]
+            each = 1 - cosines(products(pose_of(folded[None, self.view]), self.weights))[0]
             np.minimum.at(gaps, self.table["owner"][taught], each[taught])
             gaps[gaps > each[~taught].min(initial=1)] = 1
         return gaps
@@ -66,14 +67,14 @@ class Postures:
 
     def glimpse(self, lesson_id: str, label: int, folded: Floats) -> None:
         """Let the latest frame of a lesson stand for it, until it is learnt whole."""
-        self._glimpses[lesson_id], self.known = (label, pose_of(folded[None], BODY)), True
+        self._glimpses[lesson_id], self.known = (label, pose_of(folded[None, BODY])), True
 
     def drop_glimpses(self, lesson_id: str) -> None:
         self._glimpses.pop(lesson_id, None)
         self._take_stock()
 
     def learn(self, folded: Floats, owner: int, kind: int) -> None:
-        self._body.learn(folded, owner, kind)
+        self._body.learn(folded[:, BODY], owner, kind)
         rest, taught = self._body.table["kind"] == REST, self._body.table["kind"] == TAUGHT
         # Rest that is the very pose, held again, must not cancel it.
         alike = cosines(products(self._body.weights, self._body.weights[taught])).max(axis=1, initial=0)
@@ -87,7 +88,7 @@ class Postures:
     def judge(self, folded: Floats, labels: int, without: int) -> Judgement:
         gaps = np.minimum(self._body.gaps(folded, labels), self._crop.gaps(folded, labels))
         for label, pose in self._glimpses.values():
-            gaps[label] = min(gaps[label], 1 - cosines(products(pose_of(folded[None], BODY), pose)).item())
+            gaps[label] = min(gaps[label], 1 - cosines(products(pose_of(folded[None, BODY]), pose)).item())
         gaps[np.arange(labels) == without] = np.inf
         least = min(float(gaps.min()), 1.0)
         odds, strangeness = np.exp(-_SHARPNESS * (np.minimum(gaps, 2) - least)), (least / SAME_POSE) ** 4

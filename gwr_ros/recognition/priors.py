@@ -11,13 +11,13 @@ import numpy as np
 from gwr_ros.arrays import Floats
 
 PRIORS_FILE = Path(__file__).with_name("priors.npz")
-_EXACT = ("cell_mean", "code_mean", "crop_mean")
+_EXACT = ("cell_mean", "code_mean")
 """The other arrays are stored at a byte a value."""
 
 
 @dataclass(frozen=True, eq=False)
 class Priors:
-    """An `_axes` array, as (2, inputs, axes), maps mirrored vectors to where other bodies and rooms differ little."""
+    """An `_axes` array, as (view, half, inputs, axes), maps to a space in which bodies and rooms differ little."""
 
     g1_neurons: Floats
     """A column each."""
@@ -25,13 +25,9 @@ class Priors:
     cell_axes: Floats
     code_mean: Floats
     code_axes: Floats
-    crop_mean: Floats
-    crop_axes: Floats
-    """For the motion crop alone, which is all that an inherited label knows."""
     g2_everyday: Floats
     sts_everyday: Floats
-    crop_everyday: Floats
-    """Samples of everyday movement, as each of these three sees it."""
+    """Samples of everyday movement, as each of these layers sees it."""
 
     @cached_property
     def digest(self) -> str:

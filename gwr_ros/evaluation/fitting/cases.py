@@ -15,7 +15,7 @@ from gwr_ros.networks.vocabulary import UNLABELLED
 from gwr_ros.recognition.calibration import Evidence
 from gwr_ros.recognition.encoder import Encoder, Encoding
 from gwr_ros.recognition.hierarchy import RobotHierarchy
-from gwr_ros.recognition.inherited import LESSON_FRAMES, InheritedLabels, crop_of
+from gwr_ros.recognition.inherited import LESSON_FRAMES, InheritedLabels
 from gwr_ros.recognition.priors import load_priors
 from gwr_ros.recognition.readout import Tally
 from gwr_ros.recognition.settings import RecognizerSettings
@@ -85,10 +85,10 @@ class _Pupil:
                 pass
         names = self._hierarchy.vocabulary.names
         lessons = [[one.encodings for one in shown if one.label == name] for name in names]
-        crops = [facing_alike(crop_of(np.array([e.cells for one in own for e in one]))) for own in lessons]
+        crops = [facing_alike(np.array([frame.crop for one in own for frame in one])) for own in lessons]
         residuals = np.concatenate([own - own.mean(axis=0) for own in crops])
         frames = np.array([sum(min(len(one), LESSON_FRAMES) for one in own) for own in lessons])
-        self._inherited.share_scatter("", scatter_of(residuals), len(residuals))
+        self._inherited.scatters[""] = scatter_of(residuals), len(residuals)
         means = np.array([own.mean(axis=0) for own in crops])
         self._inherited.adopt(means, np.arange(len(names)), frames, np.zeros((len(names), 2), np.float32))
 
@@ -106,7 +106,7 @@ class _Pupil:
             for number, (percept, encoding) in enumerate(zip(one.percepts, one.encodings, strict=True)):
                 readout.hear(tally, encoding, labels)
                 if percept.moving and number >= WINDOW_FRAMES - 2 and number % _WINDOW_STRIDE == 0:
-                    former = self._inherited.evidence(encoding.cells, encoding.age, labels, UNLABELLED)
+                    former = self._inherited.evidence(encoding, labels, UNLABELLED)
                     for evidence in (readout.evidence(tally, encoding, labels), former):
                         yield Case(self._dataset, one.dataset, self._course, truth != UNLABELLED, truth, evidence)
 

@@ -17,7 +17,6 @@ from gwr_ros.networks.mirrored import FLIPPED, KEPT, unit
 from gwr_ros.recognition import neurons
 from gwr_ros.recognition.cell_layer import BANDS, SAMPLE_SHAPE, VIEWS, CellContext
 from gwr_ros.recognition.encoder import CELL_WIDTH, SO_FAR, Encoder, Encoding, folded_roots
-from gwr_ros.recognition.inherited import crop_of, project_crops
 from gwr_ros.recognition.priors import Priors
 from gwr_ros.sources.synthetic.everyday import everyday_scene
 from gwr_ros.vision.front_end import FrontEnd
@@ -25,7 +24,7 @@ from gwr_ros.vision.percept import Percept
 
 MOVEMENTS, TAKES, SECONDS = 250, 2, 3.0
 G1_NEURONS, G1_SAMPLES = 128, 30_000
-CELL_AXES, CODE_AXES, CROP_AXES = 160, 64, 128
+CELL_AXES, CODE_AXES = 112, 40
 EVERYDAY_NEURONS = 500
 _RIDGE = 1.0
 """Added to the variance between takes, as a share of its mean."""
@@ -39,6 +38,7 @@ Movement = Sequence[Sequence[Percept]]
 class _Frame(NamedTuple):
     movement: int
     encoding: Encoding
+    cells: Floats
     code: Floats
 
 
@@ -82,23 +82,23 @@ def grow_g1(movements: Sequence[Movement]) -> Floats:
 
 def fit_priors(movements: Sequence[Movement], g1_neurons: Floats) -> Priors:
     def blank(width: int, axes: int) -> tuple[Floats, Floats]:
-        return np.zeros(width, np.float32), np.zeros((2, width, axes), np.float32)
+        return np.zeros((VIEWS, width), np.float32), np.zeros((VIEWS, 2, width, axes), np.float32)
+
+    def fitted(vectors: Floats, axes: int) -> tuple[Floats, Floats]:
+        means, bases = zip(*(discriminant_axes(vectors[:, view], groups, axes) for view in range(VIEWS)), strict=True)
+        return np.array(means), np.array(bases)
 
     none = np.zeros((0, 2, 0), np.float32)
-    codes = blank(VIEWS * BANDS * g1_neurons.shape[1], CODE_AXES)
-    priors = Priors(g1_neurons, *blank(CELL_WIDTH, CELL_AXES), *codes, *blank(0, 0), none, none, none)
-    frames = _encode(movements, priors)
-    groups, cells = np.array([one.movement for one in frames]), np.array([one.encoding.cells for one in frames])
-    cell_mean, cell_axes = discriminant_axes(cells, groups, CELL_AXES)
-    code_mean, code_axes = discriminant_axes(np.array([one.code for one in frames]), groups, CODE_AXES)
-    crop_mean, crop_axes = discriminant_axes(crop_of(cells), groups, CROP_AXES)
-    priors = Priors(g1_neurons, cell_mean, cell_axes, code_mean, code_axes, crop_mean, crop_axes, none, none, none)
+    blanks = (*blank(CELL_WIDTH, CELL_AXES), *blank(BANDS * g1_neurons.shape[1], CODE_AXES))
+    frames = _encode(movements, Priors(g1_neurons, *blanks, none, none))
+    groups = np.array([one.movement for one in frames])
+    cells, codes = np.array([one.cells for one in frames]), np.array([one.code for one in frames])
+    priors = Priors(g1_neurons, *fitted(cells, CELL_AXES), *fitted(codes, CODE_AXES), none, none)
     encodings = [one.encoding for one in _encode(movements, priors)]
     return replace(
         priors,
         g2_everyday=_summarise(np.array([one.g2 for one in encodings]), EVERYDAY_NEURONS),
         sts_everyday=_summarise(np.array([one.sts for one in encodings]), EVERYDAY_NEURONS),
-        crop_everyday=_summarise(unit(project_crops(crop_of(cells), priors)), EVERYDAY_NEURONS // 2),
     )
 
 
@@ -131,7 +131,8 @@ def _encode(movements: Sequence[Movement], priors: Priors) -> list[_Frame]:
             for index, percept in enumerate(take):
                 encoding = encoder.encode(context, percept)
                 if percept.moving and encoding.age >= _FIRST_AGE and index % _STRIDE == 0:
-                    frames.append(_Frame(number, encoding, folded_roots(context.codes[SO_FAR:])[:, 0]))
+                    code = folded_roots(context.codes[SO_FAR:])[:, :, 0]
+                    frames.append(_Frame(number, encoding, unit(context.cells[SO_FAR]), code))
     return frames
 
 

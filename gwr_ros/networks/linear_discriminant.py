@@ -6,22 +6,23 @@ from gwr_ros.arrays import Floats
 from gwr_ros.networks.mirrored import products, unit
 
 
-def scatter_of(residuals: Floats) -> Floats:
-    """Each half's sum of outer products."""
-    return np.stack([half.T @ half for half in np.ascontiguousarray(residuals.swapaxes(0, 1))])
+def scatter_of(residuals: Floats, blocks: int = 1) -> Floats:
+    """The sums of outer products within each half, or within each of these equal parts of each half."""
+    parts = np.ascontiguousarray(residuals.reshape(len(residuals), 2 * blocks, -1).swapaxes(0, 1))
+    return np.stack([part.T @ part for part in parts])
 
 
 class LinearDiscriminant:
     def __init__(self, means: Floats, covariance: Floats, ridge: float) -> None:
-        """`covariance` is each half's, within classes. `ridge` is the variance added, summed over all dimensions."""
-        width = means.shape[2]
-        padded = covariance + np.eye(width, dtype=np.float32) * np.float32(ridge / (2 * width))
+        """`covariance` is within classes, as `scatter_of` lays it out. `ridge` is the variance added in all."""
+        padded = covariance + np.eye(covariance.shape[1], dtype=np.float32) * np.float32(ridge / means[0].size)
         self._whitening = np.ascontiguousarray(np.linalg.inv(np.linalg.cholesky(padded)).swapaxes(1, 2))
         self._means = self.whiten(means)
 
     def whiten(self, vectors: Floats) -> Floats:
         """Unit vectors in which what varies within classes counts little."""
-        return unit((vectors.swapaxes(0, 1) @ self._whitening).swapaxes(0, 1))
+        parts = vectors.reshape(len(vectors), *self._whitening.shape[:2]).swapaxes(0, 1)
+        return unit((parts @ self._whitening).swapaxes(0, 1).reshape(vectors.shape))
 
     def read(self, vector: Floats) -> Floats:
         """Each half's share of the cosine to each class's mean, as (2, classes)."""

@@ -8,8 +8,6 @@ import numpy as np
 from gwr_ros.arrays import Array, Floats
 
 KEPT, FLIPPED = range(2)
-_MIRROR_EXPLAINS = 0.8
-"""Two vectors are twins if turning one of them leaves at most this share of their difference."""
 
 
 def unit(vectors: Array) -> Floats:
@@ -43,7 +41,10 @@ def facing_alike(vectors: Floats) -> Floats:
     return turned
 
 
-def have_twins(vectors: Floats) -> Array:
-    """Which of these unit vectors are another's mirror image, as "swipe left" is of "swipe right"."""
+def unmirrored_gaps(vectors: Floats) -> Array:
+    """For each unit vector, the least share of its difference from another that is left when one of them is turned.
+
+    It is near 0 for twins such as "point left" and "point right".
+    """
     kept, flipped = products(vectors, vectors)
-    return np.asarray((1 - kept + flipped < _MIRROR_EXPLAINS * (1 - kept - flipped) - 1e-3).any(axis=1))
+    return np.asarray(((1.001 - kept + flipped) / (1.001 - kept - flipped)).min(axis=1, initial=1))

@@ -1,19 +1,23 @@
 """Which frames of a lesson teach its label. People stand about, walk in and fidget while the label is on."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from gwr_ros.arrays import Array
 from gwr_ros.teaching.recording import Recording
-from gwr_ros.vision.descriptors.cells import GRID
-from gwr_ros.vision.percept import BODY
+from gwr_ros.vision.descriptors.cells import GRID, POSE_CHANNELS
+from gwr_ros.vision.percept import BODY, MOTION_CROP, Percept
 
 LIVELY_SHARE = 0.25
 """A frame teaches a movement if it has this share of the activity of the lesson's lively frames."""
 CALM_ACTIVITY = 0.3
 """Below it, in body heights a second, a pose counts as held."""
 _PAUSE_FRAMES, _GESTURE_FRAMES = 4, 8
-_OUTLINE_CHANNELS = 8
+_DIRECTIONS = 8
+"""The first pose channels are the outline of what changed, and the first motion channels the flow, by direction."""
+_ONE_WAY = 0.5
 _LEGS_MOVE, _LEGS_REST = 0.2, 0.12
 """Shares of all change that are in the body's lowest third."""
 
@@ -38,13 +42,22 @@ def holding_frames(recording: Recording) -> Array:
     return held
 
 
+def travels(percepts: Sequence[Percept]) -> bool:
+    """Whether the flow in these frames goes mostly one way across the picture. A gesture comes back."""
+    flows = [
+        one.cells[MOTION_CROP, ..., POSE_CHANNELS:][..., :_DIRECTIONS] for one in percepts if one.cells is not None
+    ]
+    shares = np.square(np.reshape(flows, (-1, _DIRECTIONS))).sum(axis=0)
+    return bool(abs(shares @ np.cos(np.arange(_DIRECTIONS) * 2 * np.pi / _DIRECTIONS)) > _ONE_WAY * shares.sum())
+
+
 def _coming_and_going(recording: Recording) -> Array:
     """Walking that opens or closes a lesson whose gesture, between pauses, is made on the spot."""
     walking, lively = np.zeros(len(recording), np.bool_), recording.moving & (recording.activity >= CALM_ACTIVITY)
     bouts = _runs(lively, _PAUSE_FRAMES)
     if len(bouts) < 2:
         return walking
-    outlines = recording.descriptors[:, BODY, ..., :_OUTLINE_CHANNELS].astype(np.float32)
+    outlines = recording.descriptors[:, BODY, ..., :_DIRECTIONS].astype(np.float32)
     # The stored values are roots of the cells, which are roots of shares.
     rows = np.square(np.square(outlines)).sum(axis=(2, 3))
     legs = [rows[bout, -GRID // 3 :].sum() / (rows[bout].sum() + 1) for bout in bouts]

@@ -99,8 +99,13 @@ class Encoder:
         _accumulate(context.codes, cell_layer.code(context.g1.samples(cells), self._g1_neurons), KEPT)
         context.latest, steadiness = self._read(context)
         if steadiness < CHANGE_COSINE and context.age > CHANGE_AGE and percept.moving:
-            context.restart(carried=True)
-            context.latest, _ = self._read(context)
+            return self.start_over(context)
+        return context.latest
+
+    def start_over(self, context: MovementContext) -> Encoding:
+        """Take the last few frames as the beginning of another movement."""
+        context.restart(carried=True)
+        context.latest, _ = self._read(context)
         return context.latest
 
     def encode_all(self, percepts: Iterable[Percept]) -> Iterator[Encoding]:
@@ -156,6 +161,14 @@ def folded_roots(codes: Floats) -> Floats:
 
 
 @inlined
+def _square(values: Floats) -> np.float32:
+    total = np.float32(1e-12)
+    for j in range(len(values)):
+        total += values[j] * values[j]
+    return total
+
+
+@inlined
 def _dot(one: Floats, other: Floats) -> np.float32:
     total = np.float32(1e-12)
     for half in range(2):
@@ -180,7 +193,7 @@ def _centred(cells: Floats, projected: Floats, centre: Floats) -> Floats:
     centred = np.empty_like(projected)
     for span in range(len(cells)):
         for view in range(VIEWS):
-            scale = np.float32(1) / np.sqrt(np.square(cells[span, view]).sum() + np.float32(1e-12))
+            scale = np.float32(1) / np.sqrt(_square(cells[span, view].ravel()))
             for j in range(centre.shape[1]):
                 centred[span, view, 0, j] = scale * projected[span, view, 0, j] - centre[view, j]
                 centred[span, view, 1, j] = scale * projected[span, view, 1, j]

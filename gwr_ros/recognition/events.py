@@ -18,8 +18,9 @@ PAUSE_SECONDS = 0.45
 """Stillness that ends a movement. The front end takes some 0.3 s more to notice it."""
 LAPSE_SECONDS = 0.75
 """For how long an event outlasts its label while the person moves on."""
-ECHO_SECONDS = 2.0
-"""A label that comes back so soon, without a pause, is the same doing."""
+ECHO_PAUSE, ECHO_SECONDS, ECHO = 1.25, 2.0, 5.0
+"""After a shorter pause a movement may be going on, as when hands rest together in a clap. A label that comes back
+within it, this soon, is most likely the same doing, and needs this many times the sum."""
 _LONGEST_RUN_UP = 2.0
 
 
@@ -41,10 +42,12 @@ class EventDetector:
         """The events that end or begin at this frame. A person is `active` who moves, or holds a taught pose."""
         now, frames = result.end, min((result.end - self._stamp) / FRAME_PERIOD, 2.0)
         margin, best = _log_odds(result.novelty) - _log_odds(threshold), result.hypotheses[:1]
-        paused, self._stamp = now - self._active_at > PAUSE_SECONDS + FRAME_PERIOD * active, now
-        events = self.finish() if paused else []
-        if paused:
-            self._onset, self._ended, self._candidate = now, None, None
+        still, self._stamp = now - self._active_at - FRAME_PERIOD * active, now
+        events = self.finish() if still > PAUSE_SECONDS else []
+        if still > PAUSE_SECONDS:
+            self._onset, self._candidate = now, None
+        if still > ECHO_PAUSE:
+            self._ended = None
         if active:
             self._active_at = now
             self._gather(result, min(margin, MOST_A_FRAME) * frames)
@@ -76,11 +79,11 @@ class EventDetector:
         if self._candidate is None:
             return False
         if ended and ended.label == self._candidate and self._candidate_since - self._supported_at < ECHO_SECONDS:
-            return self._evidence >= FOLLOWING**3 * ANNOUNCE_AT
-        return self._evidence >= ANNOUNCE_AT * (FOLLOWING if ended or self._event else 1)
+            return self._evidence >= ECHO * ANNOUNCE_AT
+        return self._evidence >= ANNOUNCE_AT * (FOLLOWING if self._supported_at >= self._onset else 1)
 
     def _begin(self, result: Result, label: str, track: int) -> Event:
-        from_onset = self._ended is None and self._candidate_since - self._onset < _LONGEST_RUN_UP
+        from_onset = self._supported_at < self._onset and self._candidate_since - self._onset < _LONGEST_RUN_UP
         start = self._onset if from_onset else max(self._candidate_since, self._supported_at)
         confidence = result.confidence * (1 - result.novelty)
         self._event = Event(next(self._ids), track, label, start, result.end, None, confidence, result.roi)

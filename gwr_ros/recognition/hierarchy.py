@@ -9,16 +9,17 @@ from gwr_ros.arrays import Array, Floats, State, nest, unnest
 from gwr_ros.fingerprint import fingerprint
 from gwr_ros.labels import MAX_LABELS
 from gwr_ros.networks.vocabulary import UNLABELLED, Vocabulary
-from gwr_ros.recognition.acting import CALM_ACTIVITY, acting_frames, holding_frames
+from gwr_ros.recognition.acting import CALM_ACTIVITY, acting_frames, holding_frames, travels
 from gwr_ros.recognition.calibration import Calibration, Evidence, load_calibration
 from gwr_ros.recognition.contract import Hierarchy, Judgement
-from gwr_ros.recognition.encoder import Encoder, Encoding, MovementContext, fold
+from gwr_ros.recognition.encoder import CHANGE_AGE, Encoder, Encoding, MovementContext, fold
 from gwr_ros.recognition.inherited import InheritedLabels, former_means
-from gwr_ros.recognition.neurons import REST, SELF_TAUGHT, TAUGHT
+from gwr_ros.recognition.neurons import REST, TAUGHT
 from gwr_ros.recognition.postures import Postures, shows_stillness
 from gwr_ros.recognition.priors import Priors, load_priors
-from gwr_ros.recognition.readout import Readout, Tally
+from gwr_ros.recognition.readout import Readout
 from gwr_ros.recognition.settings import RecognizerSettings
+from gwr_ros.recognition.tally import Tally
 from gwr_ros.teaching.heritage import Heritage
 from gwr_ros.teaching.lesson import UNNAMED, Lesson
 from gwr_ros.teaching.recording import Recording
@@ -83,6 +84,9 @@ class RobotHierarchy(Hierarchy):
         before, encoding = context.movement.latest, self.encoder.encode(context.movement, observation)
         if encoding is not before and len(self._vocabulary):
             self.readout.hear(context.tally, encoding, len(self._vocabulary.names))
+            if context.tally.changed and observation.moving and encoding.age > CHANGE_AGE:
+                encoding = self.encoder.start_over(context.movement)
+                context.tally.restart()
         context.latest = Trace(observation, encoding)
         return context.latest
 
@@ -121,7 +125,7 @@ class RobotHierarchy(Hierarchy):
         else:
             yield from self._learn_movement(lesson, observations, acting, owner)
         still = np.flatnonzero(~acting & ~lesson.recording.moving)
-        if lesson.teacher == "person" and len(still) >= _LEAST_REST:
+        if len(still) >= _LEAST_REST:
             self._postures.learn(_folded([observations[row] for row in still[::_GLIMPSE_STRIDE]]), owner, REST)
         self.abandon(lesson)
 
@@ -180,12 +184,14 @@ class RobotHierarchy(Hierarchy):
                 (taught if acting[number] else rest).append(encoding)
             if number % _SLICE_FRAMES == _SLICE_FRAMES - 1:
                 yield
-        kind = REST if owner == UNLABELLED else TAUGHT if lesson.teacher == "person" else SELF_TAUGHT
+        if owner == UNLABELLED:
+            taught, rest = [], taught
         if taught:
-            yield from self.readout.learn(taught, owner, kind)
-        if taught and kind == TAUGHT:
+            self.readout.travelling[owner] |= travels([percepts[row] for row in np.flatnonzero(acting)])
+            yield from self.readout.learn(taught, owner, TAUGHT)
             self._inherited.learn(np.array([one.crop for one in taught]), owner)
-        if len(rest) >= _LEAST_REST and kind == TAUGHT:
+            self.readout.revision += 1
+        if len(rest) >= _LEAST_REST:
             yield from self.readout.learn(rest, owner, REST)
 
 

@@ -66,7 +66,8 @@ class InheritedLabels:
         """Take in the labels with these `former` numbers."""
         state, axes = heritage.state, self._priors.cell_axes[MOTION_CROP]
         if heritage.id not in self.scatters:
-            self.scatters[heritage.id] = axes.swapaxes(1, 2) @ _former_scatter(state) @ axes, int(state["readout/count"])
+            scatter = axes.swapaxes(1, 2) @ _former_scatter(state) @ axes
+            self.scatters[heritage.id] = scatter, int(state["readout/count"])
         means = former_means(state)[former].swapaxes(0, 1)
         means[KEPT] -= self._priors.cell_mean[MOTION_CROP]
         self.adopt((means @ axes).swapaxes(0, 1), owners, state["variety"][former], state["readout/forbidden"][former])

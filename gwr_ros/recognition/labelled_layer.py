@@ -6,18 +6,18 @@ import numpy as np
 
 from gwr_ros.arrays import Array, Floats, State
 from gwr_ros.errors import ModelError
-from gwr_ros.kernel import kernel
+from gwr_ros.kernel import inlined, kernel
 from gwr_ros.networks.kernel_ridge import KernelRidge
 from gwr_ros.networks.mirrored import FLIPPED, KEPT, cosines, products, unit
 from gwr_ros.networks.vocabulary import UNLABELLED
 from gwr_ros.recognition import neurons
-from gwr_ros.recognition.neurons import FIELDS, INNATE, REST
+from gwr_ros.recognition.neurons import FIELDS, INNATE, TAUGHT
 
 MAX_NEURONS = 1500
 """The label matrix costs the square of a layer's size in memory and in time."""
 MIRROR_ACTIVITY = 0.9
 """A neuron answers its mirror image this strongly: enough to know an action both ways, and to tell twins apart."""
-NOISE = np.array([0.03, 0.3, 0.3, 0.5], np.float32)
+NOISE = np.array([0.03, 0.3, 0.5], np.float32)
 """By kind, how loosely the label matrix fits a neuron. What a person taught counts most."""
 GIVE_WAY_COSINE = 0.65
 """Everyday movement that is this like a lesson is no longer held against it."""
@@ -53,10 +53,9 @@ class LabelledLayer:
 
     def read(self, sample: Floats, labels: int) -> Floats:
         halves = (self._halves[:, : len(self.table)] @ sample[:, :, None])[..., 0]
-        activities = self._activities(halves) * self._gains
         reading = _nearest(halves, self._labels, labels)
-        scores = activities @ self._ridge.weights[:, :labels]
-        reading[SCORE, : len(scores)] = scores * self._gains_of(sample[None])
+        scores = _activities(halves[:, None], sample[None], self._gains, self.shape.sharpness)[0] @ self._ridge.weights
+        reading[SCORE, : len(scores)] = scores[:labels]
         return reading
 
     def grow(self, samples: Floats, owner: int, kind: int) -> tuple[Floats, Array]:
@@ -65,19 +64,17 @@ class LabelledLayer:
         return weights, neurons.describe(len(weights), owner, kind, wins)
 
     def add(self, weights: Floats, table: Array) -> None:
-        known = len(self.table)
-        weights, table = np.concatenate([self.weights, weights]), np.concatenate([self.table, table])
-        before = table["wins"].copy()
-        left = ~_giving_way(weights, table, known)
-        rows = np.flatnonzero(left)
-        if np.count_nonzero(table["kind"][rows] != INNATE) > self.budget:
-            merged, described = weights[rows], table[rows]
-            left[rows] = neurons.fit_to_budget(merged, described, self.budget)
-            weights[rows], table[rows] = merged, described
-        changed = table["wins"] != before
-        self._remove(np.flatnonzero((changed | ~left)[:known]))
-        changed[known:] = True
-        self._append(weights[changed & left], table[changed & left])
+        """Take in neurons of one kind. Where a person's lesson and unlabelled movement are alike, the lesson holds."""
+        kind, kinds = table["kind"][0], self.table["kind"]
+        alike = cosines(products(weights, self.weights)) > GIVE_WAY_COSINE
+        if kind == TAUGHT:
+            self._remove(np.flatnonzero(alike.any(axis=0) & (kinds != TAUGHT)))
+        else:
+            unlike = ~alike[:, kinds == TAUGHT].any(axis=1)
+            weights, table = weights[unlike], table[unlike]
+        if len(self) + len(table) > self.budget:
+            weights, table = self._make_room(weights, table)
+        self._append(weights, table)
 
     def forget(self, owner: int) -> None:
         """With `UNLABELLED`, the everyday movement that the robot itself saw."""
@@ -96,6 +93,16 @@ class LabelledLayer:
         self._start(state["weights"], table)
         self._ridge.weights = state["label_matrix"].astype(np.float32)
 
+    def _make_room(self, weights: Floats, table: Array) -> tuple[Floats, Array]:
+        """Removes the neurons that are merged. Returns what they became, with what is left of these new ones."""
+        known = len(self.table)
+        weights, table = np.concatenate([self.weights, weights]), np.concatenate([self.table, table])
+        before = table["wins"].copy()
+        left = neurons.fit_to_budget(weights, table, self.budget)
+        changed = (table["wins"] != before) | (np.arange(len(table)) >= known)
+        self._remove(np.flatnonzero((changed | ~left)[:known]))
+        return weights[changed & left], table[changed & left]
+
     def _start(self, weights: Floats, table: Array) -> None:
         self._ridge, self._gains = KernelRidge(self._capacity), np.zeros(0, np.float32)
         self._describe(table[:0])
@@ -106,12 +113,12 @@ class LabelledLayer:
         if not len(table):
             return
         # Rounded as they are stored, so that a restored layer gives the same results.
-        weights = weights.astype(np.float16).astype(np.float32)
-        known, gains, labelled = len(self.table), self._gains_of(weights), table["kind"] < REST
+        weights = weights.astype(np.float16).astype(np.float32, order="C")
+        known, labelled = len(self.table), table["kind"] == TAUGHT
         self._halves[:, known : known + len(table)] = weights.swapaxes(0, 1)
         self._describe(np.concatenate([self.table, table]))
-        self._gains = np.concatenate([self._gains, gains])
-        activities = self._activities(products(weights, self.weights)) * gains[:, None] * self._gains
+        self._gains = np.concatenate([self._gains, _gains(weights, self.shape.sharpness)])
+        activities = _activities(products(weights, self.weights), weights, self._gains, self.shape.sharpness)
         targets = np.zeros((len(table), max(self._ridge.weights.shape[1], table["owner"].max() + 1)), np.float32)
         targets[labelled, table["owner"][labelled]] = 1
         self._ridge.add(activities[:, :known], activities[:, known:] + np.diag(NOISE[table["kind"]]), targets)
@@ -126,28 +133,34 @@ class LabelledLayer:
 
     def _describe(self, table: Array) -> None:
         self.table = table
-        self._labels = np.where(table["kind"] < REST, table["owner"], UNLABELLED).astype(np.int32)
-
-    def _activities(self, halves: Floats) -> Floats:
-        sharpness, kept = np.float32(self.shape.sharpness), halves[KEPT] - 1
-        seen, mirrored = np.exp(sharpness * (kept + halves[FLIPPED])), np.exp(sharpness * (kept - halves[FLIPPED]))
-        return np.asarray(seen + np.float32(MIRROR_ACTIVITY) * mirrored)
-
-    def _gains_of(self, weights: Floats) -> Floats:
-        """What brings each neuron's answer to itself to 1, however symmetric it is."""
-        return np.asarray(self._activities(np.einsum("nhj,nhj->hn", weights, weights)) ** np.float32(-0.5))
+        self._labels = np.where(table["kind"] == TAUGHT, table["owner"], UNLABELLED).astype(np.int32)
 
 
-def _giving_way(weights: Floats, table: Array, known: int) -> Array:
-    """The unlabelled neurons that are like a label's, where one of the two is not among the first `known`."""
-    labelled, new = table["kind"] == neurons.TAUGHT, np.arange(len(table)) >= known
-    unlabelled, giving = table["kind"] >= REST, np.zeros(len(table), np.bool_)
-    if (new & labelled).any():
-        giving = cosines(products(weights, weights[new & labelled])).max(axis=1) > GIVE_WAY_COSINE
-    if (new & unlabelled).any():
-        nearest = cosines(products(weights[new], weights))[:, labelled].max(axis=1, initial=0)
-        giving[new] = nearest > GIVE_WAY_COSINE
-    return np.asarray(giving & unlabelled)
+@inlined
+def _answer(kept: np.float32, flipped: np.float32, sharpness: np.float32) -> np.float32:
+    seen = np.exp(sharpness * (kept + flipped - np.float32(1)))
+    return np.float32(seen + np.float32(MIRROR_ACTIVITY) * np.exp(sharpness * (kept - flipped - np.float32(1))))
+
+
+@kernel
+def _gains(vectors: Floats, sharpness: float) -> Floats:
+    """What brings each vector's answer to itself to 1, however symmetric it is."""
+    gains = np.empty(len(vectors), np.float32)
+    for row in range(len(vectors)):
+        kept, flipped = np.square(vectors[row, KEPT]).sum(), np.square(vectors[row, FLIPPED]).sum()
+        gains[row] = _answer(kept, flipped, np.float32(sharpness)) ** -0.5
+    return gains
+
+
+@kernel
+def _activities(halves: Floats, samples: Floats, gains: Floats, sharpness: float) -> Floats:
+    """Each neuron's answer to each sample, from their `products`."""
+    activities, own = np.empty(halves.shape[1:], np.float32), _gains(samples, sharpness)
+    for row in range(len(samples)):
+        for neuron in range(len(gains)):
+            answer = _answer(halves[KEPT, row, neuron], halves[FLIPPED, row, neuron], np.float32(sharpness))
+            activities[row, neuron] = own[row] * gains[neuron] * answer
+    return activities
 
 
 @kernel

@@ -9,12 +9,12 @@ from gwr_ros.networks.gamma_gwr import GammaGWR
 from gwr_ros.networks.gwr_settings import GwrSettings
 from gwr_ros.networks.mirrored import FLIPPED, cosines, products, unit
 
-TAUGHT, SELF_TAUGHT, REST, INNATE = range(4)
+TAUGHT, REST, INNATE = range(3)
 """A neuron's kind. The last two carry no label: they are what labels are judged against."""
 FIELDS = np.dtype([("owner", np.int32), ("kind", np.int32), ("wins", np.float32)])
 """`owner` is the number of the label whose lesson grew the neuron, also for the rest within that lesson."""
-_SELF_TAUGHT_SHARE = 0.5
-"""Of the neurons that a label's own lessons may keep at the budget."""
+_REST_SHARE = 0.5
+"""Of the neurons that a label may keep at the budget."""
 # At a rate of 1 the firing counter alone slows a neuron down, so that it is about the mean of its samples.
 _RULES = GwrSettings(depth=0, epsilon_best=1.0, max_edges=2)
 
@@ -60,7 +60,7 @@ def merge(weights: Floats, wins: Array, count: int) -> Array:
 def fit_to_budget(weights: Floats, table: Array, budget: int) -> Array:
     """Merge, in place, within the labels that have the most neurons. Returns which are left.
 
-    So old labels grow coarser, not poorer. Each label's rest, and what it taught itself, count as smaller labels.
+    So old labels grow coarser, not poorer. The rest within each label's lessons counts as a smaller label.
     """
     left, grown = np.ones(len(table), np.bool_), np.flatnonzero(table["kind"] != INNATE)
     if len(grown) <= budget:
@@ -70,7 +70,7 @@ def fit_to_budget(weights: Floats, table: Array, budget: int) -> Array:
     )
     taught, quotas = keys % INNATE == TAUGHT, counts.copy()
     for _ in range(len(grown) - budget):
-        quotas[np.where(taught, quotas * (quotas > 1), quotas / _SELF_TAUGHT_SHARE).argmax()] -= 1
+        quotas[np.where(taught, quotas * (quotas > 1), quotas / _REST_SHARE).argmax()] -= 1
     for group in np.flatnonzero(quotas < counts):
         rows = grown[groups == group]
         merged, wins = weights[rows], table["wins"][rows]

@@ -8,13 +8,15 @@ import numpy as np
 from gwr_ros.arrays import Array, Floats, State, nest, unnest
 from gwr_ros.labels import MAX_LABELS
 from gwr_ros.networks.linear_discriminant import LinearDiscriminant, scatter_of
-from gwr_ros.networks.mirrored import FLIPPED, cosines, facing_alike, have_twins, products, unit
+from gwr_ros.networks.mirrored import FLIPPED, cosines, facing_alike, products, unit, unmirrored_gaps
 from gwr_ros.networks.vocabulary import UNLABELLED
 from gwr_ros.recognition.calibration import Evidence, best_and_lead, score_cues
+from gwr_ros.recognition.cell_layer import VIEWS
 from gwr_ros.recognition.encoder import Encoding
-from gwr_ros.recognition.labelled_layer import EVERYDAY, NEAREST, NOISE, SCORE, LabelledLayer, LayerShape
-from gwr_ros.recognition.neurons import REST, TAUGHT
+from gwr_ros.recognition.labelled_layer import EVERYDAY, NEAREST, SCORE, LabelledLayer, LayerShape
+from gwr_ros.recognition.neurons import TAUGHT
 from gwr_ros.recognition.priors import Priors
+from gwr_ros.recognition.tally import Tally
 
 G2 = LayerShape(sharpness=3.5, growth_distance=0.3, lesson_neurons=40)
 STS = LayerShape(sharpness=2.5, growth_distance=0.1, lesson_neurons=24)
@@ -23,20 +25,11 @@ SHARES = np.array([0.35, 0.4, 0.25], np.float32)
 RIDGE = 1.0
 TWIN_COST, ONE_SIDED = 1.0, 0.8
 """A label that was taught this much one way, and whose mirror image is another label, pays for facing the other."""
-G2_FRAMES = 14
-"""G2's readings are averaged over about this many frames of a movement."""
+TWIN_GAP, TRAVELLING_TWIN_GAP = 0.7, 0.12
+"""Any two gaits that were shown going opposite ways are nearly twins, so they must be more exactly so."""
 FIRST_AGE = 4
 """Before this frame of a movement there is too little of it for STS to learn."""
 _GLIMPSES = 64
-
-
-class Tally:
-    """The mean of G2's readings of one track's present movement."""
-
-    def __init__(self) -> None:
-        self.reading: Floats = np.zeros((3, 0), np.float32)
-        self.frames = 0
-        self.revision = -1
 
 
 class _Glimpses:
@@ -62,6 +55,8 @@ class Readout:
         self.shares = SHARES
         self.lessons: Array = np.zeros(MAX_LABELS, np.int64)
         """How many a person has given of each label."""
+        self.travelling: Array = np.zeros(MAX_LABELS, np.bool_)
+        """Whether a lesson of each label went across the picture."""
         self.revision = 0
         self._discriminant: LinearDiscriminant | None = None
         self._known: Array = np.zeros(0, np.bool_)
@@ -75,10 +70,7 @@ class Readout:
         reading = self.g2.read(encoding.g2, labels)
         for glimpses in self._glimpses.values():
             self._recall(reading[:, glimpses.label], encoding.g2, glimpses.g2)
-        # What G2 said before it changed is no longer what it would say.
-        goes_on = tally.revision == self.revision and tally.reading.shape == reading.shape
-        tally.frames, tally.revision = min(tally.frames * goes_on + 1, encoding.age, G2_FRAMES), self.revision
-        tally.reading = tally.reading + (reading - tally.reading) / tally.frames if goes_on else reading
+        tally.add(reading, encoding.age, self.revision)
 
     def evidence(self, tally: Tally, encoding: Encoding, labels: int, without: int = UNLABELLED) -> Evidence:
         if tally.revision != self.revision or tally.reading.shape[1] != labels:
@@ -131,8 +123,8 @@ class Readout:
             layer.add(*grown)
             self.revision += 1
             yield
-        if kind < REST:
-            self.lessons[owner] += kind == TAUGHT
+        if kind == TAUGHT:
+            self.lessons[owner] += 1
             self._fit_discriminant()
 
     def knows(self, label: int) -> bool:
@@ -143,14 +135,15 @@ class Readout:
         self.g2.forget(owner)
         self.sts.forget(owner)
         if owner != UNLABELLED:
-            self.lessons[owner] = 0
+            self.lessons[owner] = self.travelling[owner] = 0
         self._fit_discriminant()
 
     def state(self) -> State:
-        return {"lessons": self.lessons.copy(), **nest("g2", self.g2.state()), **nest("sts", self.sts.state())}
+        by_label = {"lessons": self.lessons.copy(), "travelling": self.travelling.copy()}
+        return {**by_label, **nest("g2", self.g2.state()), **nest("sts", self.sts.state())}
 
     def restore(self, state: State) -> None:
-        self.lessons[:] = state["lessons"]
+        self.lessons[:], self.travelling[:] = state["lessons"], state["travelling"]
         self.g2.restore(unnest("g2", state))
         self.sts.restore(unnest("sts", state))
         self._fit_discriminant()
@@ -162,7 +155,7 @@ class Readout:
     def _fit_discriminant(self) -> None:
         """From STS's neurons, each of which stands for like frames. So it keeps nothing of a label that has gone."""
         table, weights = self.sts.table, self.sts.weights
-        owners = np.where(table["kind"] < REST, table["owner"], UNLABELLED)
+        owners = np.where(table["kind"] == TAUGHT, table["owner"], UNLABELLED)
         self._known, self._discriminant = np.bincount(owners + 1)[1:] > 0, None
         self._agreement[:] = 0
         self.revision += 1
@@ -172,11 +165,12 @@ class Readout:
         self._twins = np.zeros(len(means), np.bool_)
         for label in np.flatnonzero(self._known):
             rows = np.flatnonzero(owners == label)
-            members, says = facing_alike(weights[rows]), np.sqrt(table["wins"][rows]) / NOISE[table["kind"][rows]]
+            members, says = facing_alike(weights[rows]), np.sqrt(table["wins"][rows])
             means[label] = np.tensordot(says / says.sum(), members, 1)
             self._agreement[label] = np.square(means[label]).sum() * (1 - 1 / math.sqrt(max(self.lessons[label], 1)))
             self._twins[label] = np.mean(members[:, FLIPPED] == weights[rows, FLIPPED]) >= ONE_SIDED
             residuals.append((members - means[label]) * np.sqrt(says)[:, None, None])
             total += float(says.sum())
-        self._twins[self._twins] = have_twins(unit(means[self._twins]))
-        self._discriminant = LinearDiscriminant(means, scatter_of(np.concatenate(residuals)) / total, RIDGE)
+        least = np.where(self.travelling[: len(means)], TRAVELLING_TWIN_GAP, TWIN_GAP)[self._twins]
+        self._twins[self._twins] = unmirrored_gaps(unit(means[self._twins])) < least
+        self._discriminant = LinearDiscriminant(means, scatter_of(np.concatenate(residuals), VIEWS) / total, RIDGE)

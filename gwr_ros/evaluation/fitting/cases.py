@@ -17,8 +17,8 @@ from gwr_ros.recognition.encoder import Encoder, Encoding
 from gwr_ros.recognition.hierarchy import RobotHierarchy
 from gwr_ros.recognition.inherited import LESSON_FRAMES, InheritedLabels
 from gwr_ros.recognition.priors import load_priors
-from gwr_ros.recognition.readout import Tally
 from gwr_ros.recognition.settings import RecognizerSettings
+from gwr_ros.recognition.tally import Tally
 from gwr_ros.teaching.codecs import CellCodec
 from gwr_ros.teaching.lesson import Lesson
 from gwr_ros.teaching.recording import Recording

@@ -11,7 +11,7 @@ from gwr_ros.arrays import Pixels
 from gwr_ros.frames import FRAME_PERIOD
 from gwr_ros.sources.synthetic.builds import BUILDS, Build
 from gwr_ros.sources.synthetic.figure import BodyBox, Viewpoint, draw_figure
-from gwr_ros.sources.synthetic.motions import gait
+from gwr_ros.sources.synthetic.motions import gait, sway
 from gwr_ros.sources.synthetic.poses import RESTING_ARM, RESTING_LEG, Limb, Pose, blend
 from gwr_ros.sources.synthetic.room import draw_room
 
@@ -63,11 +63,13 @@ def everyday_scene(movement: int, take: int, seconds: float) -> Iterator[tuple[P
     build, room, manner = _any_build(random), _any_room(random), random.normal(0, _MANNER)
     viewpoint = replace(viewpoint, across=random.uniform(0.4, 0.6), scale=viewpoint.scale * random.uniform(0.85, 1.1))
     tempo, shake = random.uniform(0.8, 1.25), random.choice([0.0, 0.0, 0.0, 0.6])
-    noise, blur = random.uniform(0.5, 3), random.uniform(0.4, 1.1)
+    noise, blur, unsteadiness = random.uniform((0.5, 0.4, 0), (3, 1.1, 1.5)).tolist()
     grains = noise * random.standard_normal((2 * SIZE[1], SIZE[0]), np.float32)
     for frame in range(round(seconds / FRAME_PERIOD)):
         image = room.copy()
-        box = draw_figure(image, build, Pose.of(course(frame * FRAME_PERIOD * tempo).vector() + manner), viewpoint)
+        pose = Pose.of(course(frame * FRAME_PERIOD * tempo).vector() + manner)
+        pose = replace(pose, position=pose.position + unsteadiness * sway(frame * FRAME_PERIOD))
+        box = draw_figure(image, build, pose, viewpoint)
         shift = np.column_stack([np.eye(2), random.normal(0, shake, 2)])
         grey = cv2.warpAffine(cv2.cvtColor(image, cv2.COLOR_BGR2GRAY), shift, SIZE, borderMode=cv2.BORDER_REPLICATE)
         grain = grains[random.integers(SIZE[1]) :][: SIZE[1]]

@@ -17,13 +17,18 @@ def _pulse(time: float, period: float) -> float:
     return (1 - math.cos(2 * math.pi * time / period)) / 2
 
 
+def sway(time: float) -> float:
+    """Nobody moves an arm and keeps the rest of the body still. In body heights."""
+    return 0.007 * _swing(time, 1.9)
+
+
 def stand(time: float, reach: float) -> Pose:
     return Pose(yaw=8)
 
 
 def wave(time: float, reach: float) -> Pose:
     swing = reach * _swing(time, 0.9)
-    return Pose(arms=(Limb(112 + 14 * swing, 166 + 36 * swing), RESTING_ARM), yaw=-6 + 2 * swing)
+    return Pose(arms=(Limb(112 + 14 * swing, 166 + 36 * swing), RESTING_ARM), yaw=-6 + 2 * swing, position=sway(time))
 
 
 def jumping_jacks(time: float, reach: float) -> Pose:
@@ -53,7 +58,9 @@ def punch(time: float, reach: float) -> Pose:
         return Limb(10, -6, 22 + 68 * thrust, 152 - 60 * thrust)
 
     legs = (Limb(5, 3, -6, -20), Limb(5, 3, 24, 4))
-    return Pose((arm(swing), arm(-swing)), legs, yaw=68 + 12 * swing, lean=6 + 4 * abs(swing), position=-0.1)
+    return Pose(
+        (arm(swing), arm(-swing)), legs, yaw=68 + 12 * swing, lean=6 + 4 * abs(swing), position=sway(time) - 0.1
+    )
 
 
 def walk(time: float, reach: float) -> Pose:

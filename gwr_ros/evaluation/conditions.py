@@ -144,7 +144,7 @@ def _pass_behind(footage: Footage, _: np.random.Generator) -> Footage:
 
 def _turn(footage: Footage, _: np.random.Generator, turn: Callable[[Pixels], Pixels]) -> Footage:
     # Where the turn takes the picture's corners tells what it does to boxes.
-    places = turn(np.dstack(np.indices(footage.images[0].shape[:2])[::-1]))
+    places = turn(np.dstack(list(np.indices(footage.images[0].shape[:2])[::-1])))
     last_row, last_column = (length - 1 for length in places.shape[:2])
     corners = np.array([(0, 0), (last_column, 0), (0, last_row)], np.float32)
     transform = cv2.getAffineTransform(places[[0, 0, -1], [0, -1, 0]].astype(np.float32), corners)

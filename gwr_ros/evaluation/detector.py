@@ -46,4 +46,4 @@ def boxes_of_detections(frames: Sequence[Frame]) -> Array | None:
     boxes = np.array([max(run.people, key=lambda person: person.score).box for run in runs])
     boxes[:, 2:] += boxes[:, :2]
     stamps, scale = [frame.stamp for frame in frames], frames[0].grey.shape[1] / frames[0].source_size[0]
-    return scale * np.array([np.interp(stamps, [run.stamp for run in runs], side) for side in boxes.T]).T[:, None]
+    return np.array([scale * np.interp(stamps, [run.stamp for run in runs], side) for side in boxes.T]).T[:, None]

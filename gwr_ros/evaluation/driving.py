@@ -21,7 +21,8 @@ _HORIZON = 0.4
 
 def drive_past(footage: Footage, rng: np.random.Generator) -> Footage:
     room, shelves, nearness, times = _set_up(footage, rng)
-    rows, columns = np.indices(nearness.shape, np.float32)
+    grid: Array = np.indices(nearness.shape, np.float32)
+    rows, columns = grid
     width = nearness.shape[1]
     shifts = times * PASSING_SPEED * width * _direction(footage, rng)
     backdrops = []
@@ -34,7 +35,8 @@ def drive_past(footage: Footage, rng: np.random.Generator) -> Footage:
 
 def drive_at(footage: Footage, rng: np.random.Generator) -> Footage:
     room, _, nearness, times = _set_up(footage, rng)
-    rows, columns = np.indices(nearness.shape, np.float32)
+    grid: Array = np.indices(nearness.shape, np.float32)
+    rows, columns = grid
     x, y = nearness.shape[1] / 2, _HORIZON * nearness.shape[0]
     nearness = np.maximum(nearness, np.abs(columns - x) / x)
     # The drive ends where the clip was filmed, so that the actor stays in view.

@@ -46,7 +46,7 @@ class KernelRidge:
         order[gaps] = last = np.setdiff1d(np.arange(size, known), rows)
         self._inverse[gaps, :known] = self._inverse[last, :known]
         self._inverse[:size, gaps] = self._inverse[:size, last]
-        self.weights = weights[order]
+        self.weights = np.asarray(weights[order], np.float32)
         return order
 
     def _add_product(self, left: Floats, right: Floats) -> None:

@@ -133,7 +133,7 @@ class RobotHierarchy(Hierarchy):
         self.readout.drop_glimpses(lesson.id)
         self._postures.drop_glimpses(lesson.id)
         number = self._vocabulary.find(lesson.label)
-        if number != UNLABELLED and not any(part.knows(number) for part in self._parts):
+        if number != UNLABELLED and not any(part.knows(number) for part in self._parts.values()):
             self.forget(lesson.label)
         return True
 
@@ -152,23 +152,23 @@ class RobotHierarchy(Hierarchy):
             self.readout.forget(UNLABELLED)
         elif number != UNLABELLED:
             self._vocabulary.remove(number)
-            for part in self._parts:
+            for part in self._parts.values():
                 part.forget(number)
 
     def state(self) -> State:
         state = {"labels": self._vocabulary.state()}
-        for name, part in zip(("readout", "inherited", "postures"), self._parts, strict=True):
+        for name, part in self._parts.items():
             state |= nest(name, part.state())
         return state
 
     def restore(self, state: State) -> None:
         self._vocabulary = Vocabulary(state["labels"], self.max_labels)
-        for name, part in zip(("readout", "inherited", "postures"), self._parts, strict=True):
+        for name, part in self._parts.items():
             part.restore(unnest(name, state))
 
     @property
-    def _parts(self) -> tuple[Readout, InheritedLabels, Postures]:
-        return self.readout, self._inherited, self._postures
+    def _parts(self) -> dict[str, Readout | InheritedLabels | Postures]:
+        return {"readout": self.readout, "inherited": self._inherited, "postures": self._postures}
 
     def _evidence(self, tally: Tally, encoding: Encoding, labels: int, without: int) -> Evidence:
         taught = self.readout.evidence(tally, encoding, labels, without)

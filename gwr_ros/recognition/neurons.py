@@ -19,7 +19,7 @@ _REST_SHARE = 0.5
 _RULES = GwrSettings(depth=0, epsilon_best=1.0, max_edges=2)
 
 
-def describe(count: int, owner: int, kind: int, wins: Array | float = 1.0) -> Array:
+def describe(count: int, owner: Array | int, kind: Array | int, wins: Array | float = 1.0) -> Array:
     table = np.empty(count, FIELDS)
     table["owner"], table["kind"], table["wins"] = owner, kind, wins
     return table

@@ -106,7 +106,7 @@ class Postures:
         self._take_stock()
 
     def state(self) -> State:
-        state = {}
+        state: State = {}
         for poses in (self._body, self._crop):
             columns = {"weights": poses.weights, **{name: poses.table[name] for name in FIELDS.names or ()}}
             state |= {f"{poses.view}/{name}": column.copy() for name, column in columns.items()}

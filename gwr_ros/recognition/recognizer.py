@@ -26,6 +26,7 @@ from gwr_ros.teaching.lesson_book import without_pictures
 from gwr_ros.teaching.watching.questions import Question, answered, ask
 from gwr_ros.teaching.watching.watcher import Watcher
 from gwr_ros.vision import patches
+from gwr_ros.vision import warm_up as vision
 from gwr_ros.vision.front_end import FrontEnd
 from gwr_ros.vision.percept import Scene
 
@@ -242,6 +243,7 @@ def _detection(box: Sequence[float] | Detection) -> Detection:
 
 def warm_up() -> None:
     """Compile every kernel that a recognizer uses, or load it from the cache, by teaching a moving bar."""
+    vision.warm_up()
     recognizer = ActionRecognizer(g2_neurons=16, sts_neurons=8)
     for label in ("bar", None):
         for position in range(14):

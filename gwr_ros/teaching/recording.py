@@ -77,7 +77,7 @@ class Recording:
         pictures = None
         if self.pictures is not None and later.pictures is not None:
             pictures = {name: np.concatenate([array, later.pictures[name]]) for name, array in self.pictures.items()}
-        columns = {name: np.concatenate([getattr(self, name), getattr(later, name)]) for name in _COLUMNS}
+        columns: dict[str, Any] = {one: np.concatenate([getattr(self, one), getattr(later, one)]) for one in _COLUMNS}
         return replace(self, pictures=pictures, **columns)
 
     def select(self, rows: Array) -> "Recording":

@@ -6,7 +6,6 @@ import logging
 import socket
 import threading
 from collections.abc import Coroutine
-from functools import partial
 from pathlib import Path
 from typing import Any
 from urllib.parse import parse_qs
@@ -123,7 +122,7 @@ class Server:
             return page
         if not self._pages:
             self._live.start_over()
-            self._robot.watch(partial(self._loop.call_soon_threadsafe, self._live.receive))
+            self._robot.watch(lambda kind, message: self._loop.call_soon_threadsafe(self._live.receive, kind, message))
         self._pages.add(page)
         try:
             await Session(page, self._robot, self._live).run(self._greeting)

@@ -5,7 +5,6 @@ import math
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from functools import partial
 from typing import Any
 
 from gwr_ros.errors import GwrError, InputError
@@ -48,8 +47,10 @@ class Teaching:
         if self._is_running:
             raise InputError("this page is teaching already")
         self._is_running, self._must_finish = True, False
-        report = partial(asyncio.get_running_loop().call_soon_threadsafe, self._report)
-        result = asyncio.ensure_future(self._robot.teach(report, **goal))
+        loop = asyncio.get_running_loop()
+        result = asyncio.ensure_future(
+            self._robot.teach(lambda feedback: loop.call_soon_threadsafe(self._report, feedback), **goal)
+        )
         try:
             return _outcome(await self._see_through(result))
         finally:

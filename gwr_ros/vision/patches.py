@@ -72,6 +72,7 @@ def redescribe(state: State, speed: float = 1.0, zoom: float = 1.0, tilt: float 
 
 def _sheet(patch: Patch) -> Pixels:
     motion, body = patch.crops
+    assert body.portrait is not None
     sheet = np.full(_SHEET, 128, np.uint8)
     sheet[_PORTRAIT], sheet[_MOTION_PICTURE] = body.portrait, motion.picture
     for tile, one in zip(_DIFFERENCES, patch.crops, strict=True):

@@ -13,6 +13,7 @@ from gwr_ros.arrays import Array, Floats
 from gwr_ros.evaluation.workers import run_all
 from gwr_ros.frames import FRAME_PERIOD, Detection, Detections, make_frame
 from gwr_ros.networks.gamma_gwr import GammaGWR
+from gwr_ros.networks.gwr_settings import GwrSettings
 from gwr_ros.networks.mirrored import FLIPPED, KEPT, unit
 from gwr_ros.recognition import neurons
 from gwr_ros.recognition.cell_layer import BANDS, SAMPLE_SHAPE, VIEWS, CellContext
@@ -71,8 +72,8 @@ def grow_g1(movements: Sequence[Movement]) -> Floats:
         lengths = np.linalg.norm(samples, axis=1).astype(float) + 1e-9
         chosen.append(samples[random.choice(len(samples), G1_SAMPLES // len(takes), p=lengths / lengths.sum())])
     samples = unit(random.permutation(np.concatenate(chosen)).reshape(-1, *SAMPLE_SHAPE))
-    rules = {"max_neurons": G1_NEURONS, "activation_threshold": math.exp(-0.7), "recycle": False, "epsilon_best": 0.5}
-    network = GammaGWR(dimension=SAMPLE_SHAPE[1], alphas=(1, 1), depth=1, **rules)
+    rules = GwrSettings(max_neurons=G1_NEURONS, activation_threshold=math.exp(-0.7), recycle=False, epsilon_best=0.5)
+    network = GammaGWR(rules, dimension=SAMPLE_SHAPE[1], alphas=(1, 1), depth=1)
     for sample in samples:
         # By direction alone, as G1 matches them: the neuron with the shortest weights would otherwise win all.
         directions = unit(network.weights).reshape(network.size, sample.size)

@@ -12,6 +12,7 @@ from gwr_ros.arrays import Array
 from gwr_ros.evaluation.conditions import DISTRACTIONS, DRIVES, seeded
 from gwr_ros.evaluation.crowds import AFTER_FRAMES, crossing, side_by_side
 from gwr_ros.evaluation.distractions import LEAD_IN_FRAMES
+from gwr_ros.evaluation.experiment import Cell
 from gwr_ros.evaluation.footage import Footage
 from gwr_ros.evaluation.results import Finding
 from gwr_ros.evaluation.scores import ScoredClip, published_accuracy, share, state_share, window_accuracy
@@ -30,7 +31,7 @@ _MIN_COVER = 0.4
 
 
 def distractions(study: Study) -> Finding:
-    figures = {}
+    figures: dict[str, Cell] = {}
     for detector, way in _ways(study):
         for condition in ("undisturbed", *DISTRACTIONS):
             figures |= _accuracies(f"{condition}, {way}", _scored(study, condition, detector))
@@ -41,7 +42,7 @@ def distractions(study: Study) -> Finding:
 
 
 def driving(study: Study) -> Finding:
-    figures = {}
+    figures: dict[str, Cell] = {}
     for detector, way in _ways(study) if study.has_masks else ():
         for name, condition in (("still camera", "clutter"), *zip(DRIVES, DRIVES, strict=True)):
             figures |= _accuracies(f"{name}, {way}", _scored(study, condition, detector))
@@ -49,10 +50,10 @@ def driving(study: Study) -> Finding:
 
 
 def crowds(study: Study) -> Finding:
-    figures = {}
+    figures: dict[str, Cell] = {}
     for detector, way in _ways(study):
         for size in (2, 4):
-            together, alone = [], []
+            together, alone = list[bool](), list[bool]()
             for pipeline, people in _test_people(study):
                 for first in range(0, len(people) - size + 1, size):
                     labels, parts = zip(*people[first : first + size], strict=True)

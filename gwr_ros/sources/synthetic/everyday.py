@@ -137,8 +137,8 @@ def _using_hands(random: Random) -> Course:
     stance = _any_stance(random, 0.7)
 
     def following(pose: Pose) -> Pose:
-        sway = {"yaw": stance.yaw + random.normal(0, 8), "lean": stance.lean + random.normal(0, 3)}
-        return replace(_with_other_arms(random, pose), position=random.normal(0, 0.01), **sway)
+        yaw, lean = stance.yaw + random.normal(0, 8), stance.lean + random.normal(0, 3)
+        return replace(_with_other_arms(random, pose), position=random.normal(0, 0.01), yaw=yaw, lean=lean)
 
     return _through(random, stance, following, 0.5)
 

@@ -62,7 +62,7 @@ def _spread_labels(judged: Judged, labels: list[str], watched: Array) -> dict[in
     taught = len(names)
     quota = min(math.ceil(_ROUND_SHARE * len(watched) / len(labels)), _ROUND_MOST)
     for _ in range(_ROUNDS):
-        known = list(names)
+        known = np.array(list(names))
         noise = np.where(np.arange(len(known)) < taught, PERSON_NOISE, SELF_NOISE)
         matrix = label_matrix(activities[np.ix_(known, known)], np.eye(len(labels))[list(names.values())], noise)
         scores = activities[np.ix_(watched, known)] @ matrix

@@ -33,7 +33,7 @@ def changed_cells(change: Floats) -> tuple[Array, int]:
             left = column * CELL
             total = columns[left] + columns[left + 1] + columns[left + 2] + columns[left + 3]
             active[row, column] = total > _CELL_THRESHOLD * CELL * CELL
-    return active, np.count_nonzero(active)
+    return active, int(np.count_nonzero(active))
 
 
 @kernel

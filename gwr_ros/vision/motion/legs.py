@@ -25,7 +25,7 @@ def standing_extent(picture: Pixels, left: float, top: float, right: float, bott
     for y in range(max(int(top - _MAX_HEAD * height), 0), min(int(bottom + _MAX_LEGS * height) + 1, rows)):
         within = around = 0
         for x in range(start, end):
-            slope = max(abs(np.int64(picture[y, x + 1]) - np.int64(picture[y, x - 1])) - 4, 0)
+            slope = max(int(abs(np.int64(picture[y, x + 1]) - np.int64(picture[y, x - 1]))) - 4, 0)
             within += slope * (first <= x < last)
             around += slope
         excess[y] = within / max(last - first, 1) - (around - within) / max(end - start - last + first, 1)

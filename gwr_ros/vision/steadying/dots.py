@@ -42,7 +42,8 @@ def _count_specks(previous: Pixels, current: Pixels) -> tuple[int, int]:
             if abs(step) > _SPECK_LEVELS:
                 around = 0
                 for row, column in ((y - 2, x), (y + 2, x), (y, x - 2), (y, x + 2)):
-                    around += 2 * abs(np.int32(current[row, column]) - np.int32(previous[row, column])) > abs(step)
-                brighter += around == 0 and step > 0
-                darker += around == 0 and step < 0
+                    beside = np.int32(current[row, column]) - np.int32(previous[row, column])
+                    around += int(2 * abs(beside) > abs(step))
+                brighter += int(around == 0 and step > 0)
+                darker += int(around == 0 and step < 0)
     return brighter, darker

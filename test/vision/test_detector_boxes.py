@@ -3,15 +3,15 @@ import math
 import cv2
 import numpy as np
 import pytest
-from acting import SIZE, acting, grainy
+from acting import SIZE, acting, grainy, share
 from hypothesis import given
 from hypothesis import strategies as st
-from seeing import ROOM, detector, drawn, middle, numbers, seen, with_figure
+from seeing import ROOM, detector, middle, numbers, seen, with_figure
 
 from gwr_ros.frames import Detection, Detections
+from gwr_ros.recognition.recognizer import ActionRecognizer
 from gwr_ros.sources.synthetic import Actor, actor_boxes
 from gwr_ros.vision.front_end import CROWDED, MAX_TRACKS
-from gwr_ros.vision.percept import BODY
 from gwr_ros.vision.tracking.detector_feed import SILENT
 
 STANDING = (130, 40, 60, 180)
@@ -46,13 +46,19 @@ def test_motion_takes_over_from_a_silent_detector_with_a_warning():
     assert all([percept.track for percept in scene.percepts] == [1] for scene in scenes[6:])
 
 
-def test_a_body_is_framed_alike_with_boxes_and_without():
-    def body(action, boxed):
+@pytest.mark.parametrize("taught_with_boxes", [True, False])
+def test_what_is_taught_with_boxes_is_known_without_them_and_the_reverse(taught_with_boxes):
+    def scenes(action, boxed):
         runs = detector(lambda n: actor_boxes([Actor(action)], n / 10, SIZE), 40) if boxed else None
-        return np.mean([scene.percepts[0].cells[BODY] for scene in seen(drawn([Actor(action)], 40), runs)[10:]], axis=0)
+        return seen(acting(action, frames=40), runs)
 
-    boxed = body("squat", True)
-    assert np.linalg.norm(boxed - body("squat", False)) < 0.5 * np.linalg.norm(boxed - body("bow", True))
+    recognizer, actions = ActionRecognizer(), ("squat", "bow", "wave")
+    for action in actions:
+        for scene in scenes(action, taught_with_boxes):
+            recognizer.step_scene(scene, action)
+    for action in actions:
+        windows = [recognizer.step_scene(scene, learn=False) for scene in scenes(action, not taught_with_boxes)]
+        assert share(action, filter(None, windows)) > 0.8
 
 
 def test_on_a_drive_someone_who_stands_is_not_moving():

@@ -60,8 +60,7 @@ def estimate_camera_motion(
     points = pick_points(previous[0], _SPACINGS[0], ignore, faint)
     fit = np.array([0, 0, 0, 0, gain, 0.0])
     unmoved = refine(points, current[0], fit, 1, 0.4, 0.4)
-    reach = np.array([width / 2, width / 2, 1, 1])
-    if np.abs(fit[:4] * reach).max() < _STILL_PIXELS / 2 and (unmoved > _ASTRAY_PIXELS).sum() < 0.15 * len(points):
+    if _shows_rest(fit, unmoved, width):
         return CameraMotion(STILL)
     fit[:4] = 0
     for level in range(LEVELS - 1, 0, -1):
@@ -69,6 +68,9 @@ def estimate_camera_motion(
         refine(coarse, current[level], fit, 5, 2.0 if level == LEVELS - 1 else 1.0, 0.5)
         fit[2:4] *= 2
     errors = refine(points, current[0], fit, 4, 0.8, 0.4)
+    # Someone who comes in changes the picture's mean, and a fit that only mends that guess of the gain is no motion.
+    if _shows_rest(fit, errors, width):
+        return CameraMotion(STILL)
     helped, harmed = errors < unmoved - 0.15, errors > unmoved + 0.15
     # A near person can draw the fit along, but then it harms what did not move.
     if helped.sum() < _PLAIN_MAJORITY * harmed.sum() and background_rests(previous[0], current[0]):
@@ -83,6 +85,12 @@ def estimate_camera_motion(
         float(np.partition(errors, len(errors) * 2 // 3)[len(errors) * 2 // 3]),
         _all_over(points[errors > _ASTRAY_PIXELS], _LOST_SHARE * len(points), width),
     )
+
+
+def _shows_rest(fit: Array, errors: Array, width: int) -> bool:
+    zoom, roll, across, down = map(abs, fit[:4].tolist())
+    shift = max(zoom * width / 2, roll * width / 2, across, down)
+    return bool(shift < _STILL_PIXELS / 2 and np.count_nonzero(errors > _ASTRAY_PIXELS) < 0.15 * len(errors))
 
 
 def _all_over(points: Array, least: float, width: int) -> bool:

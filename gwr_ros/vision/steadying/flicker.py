@@ -11,6 +11,8 @@ _MIN_DEPTH = 0.008
 """Standard deviation of the rows' gains."""
 _MAX_DISAGREEMENT, _MAX_ROUGHNESS = 0.3, 0.4
 """Of that depth: among the strips of a row, and from one row to the next."""
+_MIN_BANDED_ROWS = 0.45
+"""The share of the rows that are off by half that depth. Under a sine it is 0.77."""
 _FORGETTING = 0.1
 _LASTING_FRAMES = 10
 _BLOWN_OUT = 250
@@ -42,9 +44,11 @@ class FlickerFilter:
 
 @kernel
 def _has_bands(gains: Floats, disagreement: float, stride: int) -> bool:
-    """A tilt changes rows too, but at the scene's edges: sharply, and differently along each row."""
+    """A tilt changes rows too, but only the few at the scene's edges: sharply, and differently along each row."""
     depth = gains.std()
     if len(gains) < 8 or depth < _MIN_DEPTH:
+        return False
+    if (np.abs(gains - gains.mean()) > depth / 2).sum() < _MIN_BANDED_ROWS * len(gains):
         return False
     roughness = (gains[2:] - 2 * gains[1:-1] + gains[:-2]).std() / stride
     return bool(disagreement < _MAX_DISAGREEMENT * depth and roughness < _MAX_ROUGHNESS * depth)

@@ -11,6 +11,8 @@ _STRIDE = 0.45
 """The width that a walker takes up, in heights."""
 _LIMB_REACH, _UNSETTLED_REACH, _SIDE_REACH = 0.25, 0.1, 0.1
 """Body lengths beyond its box: for a detected track; in a restless view; and at the sides, where others come in."""
+_HIDDEN_LEAD = 5
+"""Frames. What shows of someone who goes behind something slows down, so they come out earlier than it says."""
 
 
 def reach_on_a_drive(track: Track) -> float:
@@ -22,7 +24,7 @@ def claim(track: Track, motion: Motion, detected: bool) -> tuple[float, ...]:
     """A row of the claims that `Figures` takes."""
     bounds, reach = track.bounds, math.inf
     if track.trail and is_occluded(track):
-        bounds = bounds.union(bounds.shifted(track.trail.parting_speed * (track.faded_for + 3)))
+        bounds = bounds.union(bounds.shifted(track.trail.parting_speed * (track.faded_for + _HIDDEN_LEAD)))
     if track.travels and bounds.width < _STRIDE * bounds.height:
         bounds = Bounds.around(bounds.x, bounds.y, _STRIDE * bounds.height, bounds.height)
     if detected:

@@ -206,7 +206,7 @@ def test_a_question_is_answered_without_one_example_and_another_is_ignored(robot
         first.get_by_label("What this action is").fill("answered")
         button(first, "Teach").dblclick()
         expect(action(page, "answered")).to_be_visible()
-        assert 0 < len(lessons(robot, "answered")) < seen
+        assert 0 < sum(lesson.teacher == "person" for lesson in lessons(robot, "answered")) < seen
         expect(questions).to_have_count(count - 1)
         button(questions.first, "Ignore").click()
         expect(questions).to_have_count(count - 2)
@@ -266,6 +266,8 @@ def test_on_a_phone_it_takes_a_token_teaches_by_touch_and_outlives_its_nodes(rob
 
         name, outage, learning = "w" * 200, page.locator("#outage"), page.get_by_role("switch", name="Learning")
         page.locator("#name").fill(name)
+        expect(page.locator("#verdict")).to_have_text("jumping jacks")  # its bars move the button
+        expect(button(page, "Hold to teach")).to_be_enabled()
         button(page, "Hold to teach").scroll_into_view_if_needed()
         hold, touch = button(page, "Hold to teach").bounding_box(), page.context.new_cdp_session(page)
         finger = {"x": hold["x"] + 20, "y": hold["y"] + 20}

@@ -90,21 +90,28 @@ function replace(newLessons, note) {
   show();
 }
 
-keepFresh({
-  version: modelVersion,
-  async load() {
-    const answer = await ask("lessons");
-    replace(answer.lessons, answer.lessons.length ? "Click a lesson to rename or remove it." : "None yet.");
-    keepNewsOf(lessons);
-  },
-  clear: () => replace([], "Waiting for the recognizer."),
-  fail: (cause) => setText(byId("known-note"), sentence(cause)),
-});
+async function load() {
+  const answer = await ask("lessons");
+  replace(answer.lessons, answer.lessons.length ? "Click a lesson to rename or remove it." : "None yet.");
+  keepNewsOf(lessons);
+}
+
+const fail = (cause) => setText(byId("known-note"), sentence(cause));
+
+/** The list on show may still lack a lesson that ended a moment ago. */
+function undoLast() {
+  load().then(
+    () => lastGiven() && remove(lastGiven()),
+    ({ message }) => fail(message),
+  );
+}
+
+keepFresh({ version: modelVersion, load, clear: () => replace([], "Waiting for the recognizer."), fail });
 
 dialog.onclose = () => byId("lesson-film").replaceChildren();
 byId("lesson-remove").onclick = () => remove(opened);
 byId("lesson-rename").onclick = () => rename("Rename this lesson", { label: opened.label, lesson: opened.id });
-byId("undo-last").onclick = () => remove(lastGiven());
+byId("undo-last").onclick = undoLast;
 on("status", ({ labels, rebuilding }) => {
   syncList(byId("known-names"), labels, ({ label }) => label, ({ label }) => new Option(label, label));
   byId("rebuilding").hidden = !rebuilding;

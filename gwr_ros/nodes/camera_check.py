@@ -16,7 +16,8 @@ from gwr_ros.nodes.subscription_thread import Delivery, SubscriptionThread
 from gwr_ros.sources.frame_sampler import FrameSampler
 from gwr_ros.sources.stamps import to_seconds
 
-_DISCOVERY_SECONDS = 3.0
+_DISCOVERY_SECONDS = 7.0
+"""A busy machine may miss a participant's first announcements, and Fast DDS repeats them only every 3 s."""
 
 
 @dataclass

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from gwr_ros.arrays import Array, Floats, Pixels
-from gwr_ros.kernel import kernel
+from gwr_ros.kernel import inlined, kernel
 
 X, Y, _GREY, _SLOPE_X, _SLOPE_Y, _PIXELS_A_LEVEL = range(6)
 """The columns of a point. Its place counts from the middle of the picture."""
@@ -17,6 +17,8 @@ def pick_points(picture: Pixels, spacing: int, ignore: Array, faint: float) -> F
     """The steepest pixel of each square outside the boxes `ignore`; slopes below `faint` count for little."""
     height, width = picture.shape
     points, count = np.empty((height * width // spacing**2, 6), np.float32), 0
+    stride = 1 + spacing // 4
+    samples = -(-spacing // stride)
     for top in range(1, height - spacing, spacing):
         for left in range(1, width - spacing, spacing):
             ignored = False
@@ -24,20 +26,30 @@ def pick_points(picture: Pixels, spacing: int, ignore: Array, faint: float) -> F
                 ignored |= ignore[i, 0] - spacing < left < ignore[i, 2] and ignore[i, 1] - spacing < top < ignore[i, 3]
             if ignored:
                 continue
-            steepest, x, y = np.int64(-1), left, top
-            for row in range(top, top + spacing, 1 + spacing // 4):
-                for column in range(left, left + spacing, 1 + spacing // 4):
-                    slope = abs(np.int64(picture[row, column + 1]) - np.int64(picture[row, column - 1]))
-                    slope += abs(np.int64(picture[row + 1, column]) - np.int64(picture[row - 1, column]))
-                    if slope > steepest:
-                        steepest, x, y = slope, column, row
-            across = (np.float32(picture[y, x + 1]) - picture[y, x - 1]) / 2
-            down = (np.float32(picture[y + 1, x]) - picture[y - 1, x]) / 2
+            # One number ranks a pixel by its slope and then its place, so that no branch is mispredicted.
+            steepest = 0
+            for down in range(samples):
+                for across in range(samples):
+                    place = 16 * down + across
+                    slope = _slope(picture, top + stride * down, left + stride * across)
+                    steepest = max(steepest, 256 * slope + 255 - place)
+            place = 255 - (steepest & 255)
+            x, y = left + stride * (place & 15), top + stride * (place >> 4)
+            slope_x = (np.float32(picture[y, x + 1]) - picture[y, x - 1]) / 2
+            slope_y = (np.float32(picture[y + 1, x]) - picture[y - 1, x]) / 2
             points[count, X], points[count, Y], points[count, _GREY] = x - width / 2, y - height / 2, picture[y, x]
-            points[count, _SLOPE_X], points[count, _SLOPE_Y] = across, down
-            points[count, _PIXELS_A_LEVEL] = 1 / math.sqrt(across * across + down * down + faint * faint)
+            points[count, _SLOPE_X], points[count, _SLOPE_Y] = slope_x, slope_y
+            points[count, _PIXELS_A_LEVEL] = 1 / math.sqrt(slope_x * slope_x + slope_y * slope_y + faint * faint)
             count += 1
     return points[:count]
+
+
+@inlined
+def _slope(picture: Pixels, y: int, x: int) -> int:
+    row, column = np.uint64(y), np.uint64(x)
+    across = np.int64(picture[row, np.uint64(x + 1)]) - np.int64(picture[row, np.uint64(x - 1)])
+    down = np.int64(picture[np.uint64(y + 1), column]) - np.int64(picture[np.uint64(y - 1), column])
+    return int(abs(across) + abs(down))
 
 
 @kernel

@@ -6,28 +6,30 @@ from gwr_ros.arrays import Floats, Pixels
 from gwr_ros.kernel import inlined, kernel
 
 _BLOWN_OUT = 250
+_SAMPLE_STEP = 13
+_BINS = 512
+"""Of an eighth of a grey level each. One more takes what is blown out."""
 
 
 @kernel
 def fit_exposure(previous: Pixels, current: Pixels) -> tuple[float, float, float, float]:
     """Gain and offset from the previous picture to the current, the noise that is left, and the contrast."""
-    before, after = previous.ravel(), current.ravel()
+    before, after = previous.ravel()[::_SAMPLE_STEP].copy(), current.ravel()[::_SAMPLE_STEP].copy()
     gain, offset, noise, reach, contrast = 1.0, 0.0, 0.0, 1e3, 0.0
     black = 0
-    for i in range(0, before.size, 13):
+    for i in range(before.size):
         black += after[i] == 0
-    histogram = np.zeros(512, np.int32)
+    histogram, bins = np.zeros(_BINS + 1, np.int32), np.empty(before.size, np.uint32)
     for _ in range(4):
-        n, sum_a, sum_b, sum_aa, sum_ab, sum_bb = 1e-9, 0.0, 0.0, 0.0, 0.0, 0.0
-        for i in range(0, before.size, 13):
+        n, sum_a, sum_b, sum_aa, sum_bb = 1e-9, 0.0, 0.0, 0.0, 0.0
+        for i in range(before.size):
             a, b = float(before[i]), float(after[i])
-            if 0 < a < _BLOWN_OUT and 0 < b < _BLOWN_OUT and abs(b - gain * a - offset) <= reach:
-                n += 1
-                sum_a += a
-                sum_b += b
-                sum_aa += a * a
-                sum_ab += a * b
-                sum_bb += b * b
+            fits = 1.0 * ((min(a, b) > 0) & (max(a, b) < _BLOWN_OUT) & (abs(b - gain * a - offset) <= reach))
+            n += fits
+            sum_a += fits * a
+            sum_b += fits * b
+            sum_aa += fits * a * a
+            sum_bb += fits * b * b
         if n < black / 3 or n < 20:
             # Mostly black, as in a depth picture: what is left may be all actor.
             return 1.0, 0.0, noise, 32.0
@@ -36,10 +38,12 @@ def fit_exposure(previous: Pixels, current: Pixels) -> tuple[float, float, float
         offset = (sum_b - gain * sum_a) / n
         contrast = max(contrast, np.sqrt(max(spread_b, 0.0)))
         histogram[:] = 0
-        for i in range(0, before.size, 13):
-            if before[i] < _BLOWN_OUT and after[i] < _BLOWN_OUT:
-                histogram[min(int(8 * abs(after[i] - gain * before[i] - offset)), 511)] += 1
-        median, seen, samples = 0, histogram[0], histogram.sum()
+        for i in range(before.size):
+            eighths = np.int32(min(8 * abs(after[i] - gain * before[i] - offset), _BINS - 1))
+            bins[i] = eighths if max(before[i], after[i]) < _BLOWN_OUT else _BINS
+        for i in range(before.size):
+            histogram[bins[i]] += 1
+        median, seen, samples = 0, histogram[0], before.size - histogram[_BINS]
         while 2 * seen < samples:
             median += 1
             seen += histogram[median]

@@ -20,6 +20,7 @@ from uuid import uuid4
 import numba
 import numpy as np
 from numba.core import caching, compiler, serialize, types
+from numba.core.runtime import rtsys
 
 
 def cache_folders() -> list[Path]:
@@ -37,7 +38,8 @@ class KernelCache(caching.NullCache):
         self._dispatcher = dispatcher
 
     def load_overload(self, signature: Any, context: Any) -> Any:
-        context.refresh()
+        # Machine code needs only the runtime. Readying the whole compiler would take 0.3 s and import SciPy.
+        rtsys.initialize(context)
         name = self._file_name(signature, context.codegen())
         for folder in cache_folders():
             with suppress(OSError, EOFError, pickle.UnpicklingError):

@@ -37,7 +37,13 @@ def decode_image(message: Any) -> Pixels:
         return values
     if encoding.luma is not None and (message.width % 2 or (encoding.rows > 1 and message.height % 2)):
         raise InputError(f"a {message.encoding} image cannot have the odd size {message.width}x{message.height}")
-    return cv2.cvtColor(values, encoding.conversion)
+    return _converted(values, encoding.conversion)
+
+
+def _converted(values: Pixels, conversion: int) -> Pixels:
+    if values.shape == (1, 1, 3):  # OpenCV 4.5 takes that for a scalar.
+        return cv2.cvtColor(values.repeat(2, axis=0), conversion)[:1]
+    return cv2.cvtColor(values, conversion)
 
 
 def decode_compressed(message: Any) -> Pixels:
@@ -79,7 +85,7 @@ class RawPicture(Picture):
         if encoding.dtype == "u1" and encoding.conversion == cv2.COLOR_RGB2BGR:
             # Swapping channels costs less after shrinking.
             swapped = make_frame(image_values(self.message), stamp)
-            frame = make_frame(cv2.cvtColor(swapped.image, cv2.COLOR_RGB2BGR), stamp, restart)
+            frame = make_frame(_converted(swapped.image, cv2.COLOR_RGB2BGR), stamp, restart)
             return replace(frame, source_size=swapped.source_size)
         frame = super().frame(stamp, restart)
         return frame if encoding.luma is None else replace(frame, grey=self._brightness(encoding))

@@ -42,8 +42,8 @@ class KernelCache(caching.NullCache):
         rtsys.initialize(context)
         name = self._file_name(signature, context.codegen())
         for folder in cache_folders():
-            with suppress(OSError, EOFError, pickle.UnpicklingError):
-                return compiler.CompileResult._rebuild(context, *pickle.loads((folder / name).read_bytes()))
+            with suppress(OSError, EOFError, pickle.UnpicklingError), (folder / name).open("rb") as file:
+                return compiler.CompileResult._rebuild(context, *_Unpickler(file).load())
         return None
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
@@ -62,6 +62,14 @@ class KernelCache(caching.NullCache):
         function = self._dispatcher.py_func
         text = "\n".join(_Ingredients(function.__module__.partition(".")[0]).of(inputs))
         return f"{function.__name__}.{hashlib.sha256(text.encode()).hexdigest()[:32]}.nbc"
+
+
+class _Unpickler(pickle.Unpickler):
+    """numba imports the module of every function that went into a kernel, and so SciPy, for globals that go unused."""
+
+    def find_class(self, module: str, name: str) -> Any:
+        found = super().find_class(module, name)
+        return (lambda _, *rest: found("numba", *rest)) if name == "_rebuild_env" else found
 
 
 class _Ingredients:

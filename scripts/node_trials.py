@@ -14,6 +14,7 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -72,6 +73,7 @@ class Rig:
     """One `gwr run` at a time, on a copy of a model."""
 
     def __init__(self, ros: Ros, model: Path, video: Path) -> None:
+        self._vision = ros.provide_vision_msgs()
         self.ros, self.model = ros, Path(shutil.copytree(model, ros.home / "model"))
         clips = open_clips([video])
         events = (event for clip in clips[:: max(len(clips) // 5, 1)] for event in clip.events())
@@ -109,6 +111,24 @@ class Rig:
             wait_for(lambda: self.results, "a result")
             yield
         self.ros.node.destroy_publisher(publisher)
+
+    @contextmanager
+    def crowd(self) -> Iterator[None]:
+        """Eight people, who are so small that they need a detector's boxes to get a track each."""
+        vision = self._vision
+        detector = self.ros.publisher(vision.Detection2DArray, "detections")
+        person = [vision.ObjectHypothesisWithPose(hypothesis=vision.ObjectHypothesis(class_id="person", score=0.9))]
+        middles = [vision.Point2D(x=75.0 + 160 * column, y=145.0 + 240 * row) for row, column in np.ndindex(2, 4)]
+        boxes = [vision.BoundingBox2D(center=vision.Pose2D(position=at), size_x=70.0, size_y=165.0) for at in middles]
+        found = [vision.Detection2D(results=person, bbox=box) for box in boxes]
+
+        def detect() -> None:
+            detector.publish(vision.Detection2DArray(header=Header(stamp=time_message(time.time())), detections=found))
+
+        with self.camera(eight_people(self.images)), repeating(detect, 2):
+            self.ros.await_report(lambda report: report["tracks"] == "8")
+            yield
+        self.ros.node.destroy_publisher(detector)
 
     def teach(self, label: str) -> None:
         self._labels.publish(String(data=label))
@@ -196,7 +216,7 @@ def timings(rig: Rig, seconds: float, formats: bool) -> None:
             with rig.asking(Trigger, "save", 1), rig.recalling():
                 row("The same, with a save and 5 recalls a second")
         rig.teach("")
-    with rig.camera(eight_people(rig.images)):
+    with rig.crowd():
         row("Eight people")
     for jpeg, (name, size) in itertools.product((False, True), SIZES.items()) if formats else ():
         with rig.camera(rig.images[:60], size, jpeg):
@@ -227,16 +247,17 @@ def edits(rig: Rig) -> None:
         )
         wait_for(is_offered, "the lesson to count")
         began = time.monotonic()
-        edit(operation="unteach", last=True)
-        answered = time.monotonic() - began
-        wait_for(lambda: not is_offered(), "the undo")
-        click.echo(f"Undo: on disk after {answered:.2f} s, in the results after {time.monotonic() - began:.2f} s")
+        with ThreadPoolExecutor() as pool:
+            effect = pool.submit(lambda: wait_for(lambda: not is_offered() and time.monotonic(), "the undo"))
+            edit(operation="unteach", last=True)
+            answered = time.monotonic() - began
+        click.echo(f"Undo: in the results after {effect.result() - began:.2f} s, answered after {answered:.2f} s")
         began = time.monotonic()
         listed = rig.ros.call(srv.ListLessons, "list_lessons", previews=True).message
         click.echo(f"{listed} listed with previews in {time.monotonic() - began:.2f} s")
     table_head()
-    for name, images in {"one person": rig.images, "eight people": eight_people(rig.images)}.items():
-        with rig.camera(images):
+    for name, scene in {"one person": rig.camera, "eight people": rig.crowd}.items():
+        with scene():
             began = time.monotonic()
             rig.row(f"A rebuild, {name}", rebuild)
             click.echo(f"It took {time.monotonic() - began:.0f} s")
@@ -248,13 +269,14 @@ def start(rig: Rig) -> None:
     """From starting `gwr run` beside a running camera to its first result, 0.9 s of frames included."""
     rig.start()
     with rig.camera():
-        for _ in range(5):
+        for number in range(6):
+            name, model = ("At the budgets", rig.model) if number % 2 else ("No model yet", rig.ros.home / str(number))
             rig.nodes.stop()
-            time.sleep(1)
+            time.sleep(4)  # The middleware is slower to connect right after a stop.
             rig.results.clear()
-            began, rig.nodes = time.monotonic(), rig.ros.gwr("run", "--model", rig.model)
+            began, rig.nodes = time.monotonic(), rig.ros.gwr("run", "--model", model)
             wait_for(lambda: rig.results, "a result")
-            click.echo(f"{time.monotonic() - began:.2f} s")
+            click.echo(f"{name}: {time.monotonic() - began:.2f} s")
 
 
 @main.command()

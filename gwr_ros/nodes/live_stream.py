@@ -76,7 +76,7 @@ class LiveStream:
         self, node: ManagedNode, thread: SubscriptionThread, source: Input, model: RunningModel, results: ResultTopics
     ) -> None:
         self._node, self._thread, self._input, self._model, self._results = node, thread, source, model, results
-        self._stepping = threading.Lock()
+        self._stepping = model.right_of_way.frame
         self._late_spans = threading.Semaphore(MAX_LATE_SPANS)
         self._tally, self._frames, self._dropped = _Tally(), 0, 0
         self._result_count = 0
@@ -149,6 +149,7 @@ class LiveStream:
         if outcome.result is not None:
             self._result_count += 1
             tally.latencies.append(time.time() - arrival)
+        self._model.right_of_way.note_frame(arrival)
         self._model.wake()
 
     def _on_label(self, delivery: Delivery) -> None:

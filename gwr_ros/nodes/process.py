@@ -1,6 +1,5 @@
 """Run nodes in this process until a signal or their work ends it. Imports nothing heavy until the process is set up."""
 
-import ctypes
 import gc
 import math
 import os
@@ -15,11 +14,12 @@ from pathlib import Path
 from typing import Any
 
 from gwr_ros.errors import GwrError, InputError
+from gwr_ros.nodes import resident
 from gwr_ros.nodes.middleware import Transports
 from gwr_ros.stopping import Stop
 from gwr_ros.threads import limit_threads
 
-_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8
+_TRIM_SECONDS = 30.0
 
 
 class Process:
@@ -66,9 +66,7 @@ class Process:
             for node in self._nodes:
                 threads.enter_context(self._spinning(node))
             on_start()
-            deadline = time.monotonic() + (math.inf if duration is None else duration)
-            while not (self._stop.requested or time.monotonic() > deadline or self._finished.wait(0.1)):
-                pass
+            self._serve(time.monotonic() + (math.inf if duration is None else duration))
             for node in reversed(self._nodes):
                 getattr(node, "stop", lambda: None)()
         if self._failure:
@@ -77,6 +75,14 @@ class Process:
     def finish(self, error: BaseException | None = None) -> None:
         self._failure = self._failure or error
         self._finished.set()
+
+    def _serve(self, deadline: float) -> None:
+        resident.unmap_compiler()
+        trimmed = -math.inf
+        while not (self._stop.requested or time.monotonic() > deadline or self._finished.wait(0.1)):
+            if time.monotonic() - trimmed > _TRIM_SECONDS:
+                resident.trim_heap()
+                trimmed = time.monotonic()
 
     @contextmanager
     def _spinning(self, node: Any) -> Iterator[None]:
@@ -142,12 +148,7 @@ def main(name: str) -> None:
 def _tune_for_frames() -> None:
     # A thread that computes in Python keeps the frame thread waiting for this long, after each of its calls into C.
     sys.setswitchinterval(1e-4)
-    # glibc would map and clear fresh pages for every large image.
-    with suppress(AttributeError, OSError, TypeError):
-        mallopt = ctypes.CDLL(None).mallopt
-        mallopt(_M_MMAP_THRESHOLD, 16 << 20)
-        mallopt(_M_TRIM_THRESHOLD, 32 << 20)
-        mallopt(_M_ARENA_MAX, 1)  # so that saving reuses the memory that loading freed on another thread
+    resident.tune_allocator()
 
 
 def _import_rclpy() -> Any:

@@ -10,6 +10,7 @@ from gwr_ros.errors import ModelError
 from gwr_ros.memory.corrections import Correction, after_edit
 from gwr_ros.nodes.managed import ManagedNode
 from gwr_ros.nodes.problems import ERROR, WARN, Problem
+from gwr_ros.nodes.right_of_way import RightOfWay
 from gwr_ros.pipeline import Memory, Pipeline
 from gwr_ros.storage.files import sync_folder
 from gwr_ros.storage.model import StoredRecognizer
@@ -18,7 +19,7 @@ from gwr_ros.teaching.lesson import Lesson
 
 LEARNING_OFF = "learning-off"
 """An empty file, since that can be made even on a full disk."""
-_EFFECT_SECONDS = 2.0
+_EFFECT_SECONDS = 1.5
 
 
 class RunningModel:
@@ -31,6 +32,7 @@ class RunningModel:
         self._node, self.stored, self.recognizer = node, stored, stored.recognizer
         self.pipeline = Pipeline(self.recognizer, memory)
         self.last_lesson = ""
+        self.right_of_way = RightOfWay()
         self.correct_memory: Callable[[list[Correction]], None] = lambda _: None
         self._opened = time.time_ns() // 1000
         self._upkeep = node.worker.submit(lambda: None)
@@ -135,6 +137,7 @@ class RunningModel:
             self._has_work.clear()
             try:
                 while self.recognizer.consolidation_due and not self._closing:
+                    self.right_of_way.give_way()
                     self.recognizer.consolidate()
             except Exception as error:
                 self._node.incidents.note(error)

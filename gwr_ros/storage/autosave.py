@@ -6,7 +6,7 @@ from typing import Protocol
 
 from gwr_ros.errors import ModelError
 
-LESSON_SECONDS = 2.5
+LESSON_SECONDS = 2.9
 ROUTINE_SECONDS = 50.0
 """Both leave time to poll and to write within the promised 5 s and one minute."""
 

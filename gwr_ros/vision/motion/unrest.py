@@ -14,6 +14,8 @@ _MAX_UNREST = 1.1
 """Passed by two frames in a few whose background could not be lined up."""
 # Change fills the view at this share of it (with the camera moving, or still) and this spread across it.
 _COVER_MOVED, _COVER_STILL, _COVER_SPREAD = 0.35, 0.6, 0.215
+_MIDDLE_SHARE = 0.58
+"""More of the change than this in the middle half of the view is someone near, however far they reach."""
 _PARALLAX_SLACK, _DRIVING_FRAMES = 0.15, 5
 """A camera that leaves this much out of line counts as driving, and for so long after."""
 
@@ -55,11 +57,14 @@ def _fills_the_view(change: Floats, moved: bool) -> bool:
     """Whether change is on both sides and all over, as walls are to a driving camera. A near actor's stays together."""
     height, width = change.shape
     count = total = squares = 0
+    mass = middle = 0.0
     for row in range(6):
         band = change[row * height // 6 : (row + 1) * height // 6 : 2]
         for column in range(8):
             block = band[:, column * width // 8 : (column + 1) * width // 8 : 2]
-            if block.sum() > 0.02 * block.size:
+            changed = block.sum()
+            mass, middle = mass + changed, middle + changed * (2 <= column < 6)
+            if changed > 0.02 * block.size:
                 count, total, squares = count + 1, total + column, squares + column * column
-    filled = count / 48 > (_COVER_MOVED if moved else _COVER_STILL)
+    filled = count / 48 > (_COVER_MOVED if moved else _COVER_STILL) and middle < _MIDDLE_SHARE * mass
     return filled and math.sqrt(squares / count - (total / count) ** 2) / 8 > _COVER_SPREAD

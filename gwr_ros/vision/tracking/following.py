@@ -110,7 +110,9 @@ def _window(track: Track, view: Bounds) -> Bounds:
 def _split(track: Track, figure: Figure, gap: float, view: Bounds) -> Track | None:
     sides = [figure.extent(side) for side in (view._replace(right=gap), view._replace(left=gap))]
     left, right = (figure.standing(side.bounds) for side in sides)
-    if not (left.area and right.area and are_two_people(left, right, view)):
+    # Two raised arms may be all that shows of a body for a moment.
+    tall = max(left.height, right.height) > 0.5 * track.framing.height
+    if not (tall and left.area and right.area and are_two_people(left, right, view)):
         return None
     goes_right = track.speed > 0 if track.travels else sides[1].weight > sides[0].weight
     own, other = (right, Track(left)) if goes_right else (left, Track(right))

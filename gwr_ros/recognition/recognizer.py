@@ -145,7 +145,8 @@ class ActionRecognizer(OnlineRecognizer):
         with self._editing():
             self._require_thawed()
             examples, lessons = answered(asked, self._book, name and self._curriculum.spell([name])[0], without)
-            self._book.drop(*examples)
+            # One that was left out would otherwise be self-taught under the very name that it was refused.
+            self._book.drop(*examples, *(one for one in map(self._book.get, without) if one and one.teacher == "self"))
             self._curriculum.add(lessons)
             self._asked.pop(question, None)
         return lessons

@@ -77,7 +77,7 @@ def test_it_obeys_the_switches(settings):
     recognizer = watch(ActionRecognizer.from_state(taught().state(), **settings), ("wave", "bow"))
     recognizer.reflect()
     assert not self_taught(recognizer)
-    assert bool(recognizer.questions()) == ("watching" in settings)
+    assert not recognizer.questions()
 
 
 def test_without_pictures_it_still_asks():
@@ -108,6 +108,8 @@ def test_an_answer_teaches_the_group_but_for_what_is_left_out(recognizer):
     assert [lesson.id for lesson in lessons] == [example.id for example in question.examples[:-1]]
     assert {lesson.teacher for lesson in recognizer.lessons("bow")} == {"person"}
     assert (usual(recognizer, "bow"), question_about(recognizer, "bow")) == ("bow", None)
+    recognizer.reflect()
+    assert question.examples[-1].id not in {lesson.id for lesson in recognizer.lessons("bow")}
     with pytest.raises(InputError, match="no question"):
         recognizer.answer(question.id, "bow")
     assert recognizer.unteach(last=True) == lessons

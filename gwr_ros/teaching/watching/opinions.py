@@ -18,6 +18,8 @@ _MIRRORED = 0.8
 """How much of a likeness holds if it takes a mirror to see it. Mirror images can be two actions."""
 _GROUP_SPREAD, _LEAST_SCALE, _MOST_SCALE = 1.45, 0.15, 0.38
 """A group is at most this many times as wide as its members are from their two nearest neighbours."""
+_SAME_ACTION, _ISOLATION = 0.42, 0.6
+"""Two groups this near are joined, if that is at most this share of their distance from any other."""
 
 
 class Grown(NamedTuple):
@@ -72,4 +74,21 @@ def groups(alike: Floats) -> list[Array]:
     scales = np.clip(np.sort(distances, axis=1)[:, 1:3].mean(axis=1), _LEAST_SCALE, _MOST_SCALE)
     tree = linkage(squareform(distances / np.sqrt(np.outer(scales, scales)), checks=False), "average")
     numbers = fcluster(tree, _GROUP_SPREAD, "distance")
-    return [np.flatnonzero(numbers == number) for number in np.unique(numbers)]
+    return _join_isolated([np.flatnonzero(numbers == number) for number in np.unique(numbers)], distances)
+
+
+def _join_isolated(members: list[Array], distances: Array) -> list[Array]:
+    """Someone who repeats themselves makes a tight group. Two such are one action if nothing else is nearly as like."""
+    while len(members) > 1:
+        shares = np.array([np.isin(np.arange(len(distances)), rows) / len(rows) for rows in members])
+        apart = shares @ distances @ shares.T
+        np.fill_diagonal(apart, 1.0)
+        first, second = np.sort(apart, axis=1)[:, :2].T
+        nearest = apart.argmin(axis=1)
+        isolated = (first < _SAME_ACTION) & (first < _ISOLATION * np.minimum(second, second[nearest]))
+        if not isolated.any():
+            break
+        one = int(isolated.argmax())
+        members[one] = np.union1d(members[one], members[nearest[one]])
+        del members[nearest[one]]
+    return members

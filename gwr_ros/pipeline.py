@@ -1,5 +1,6 @@
 """The one driver: commands, nodes and the evaluation all take frames through the recognizer into the memory here."""
 
+import logging
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Protocol
@@ -119,11 +120,15 @@ class Pipeline:
         return self.recognizer.take_events()
 
     def _run_images(self, clip: Clip) -> Iterator[Outcome]:
+        problems: set[str] = set()
         for step in clip.steps(self._label_timeout):
-            if isinstance(step, Step):
-                yield self.step(step)
-            else:
+            if not isinstance(step, Step):
                 self.teach_span(step)
+                continue
+            yield self.step(step)
+            for problem in set(self._image_recognizer().scene.problems) - problems:
+                logging.getLogger(__name__).warning("%s: %s", clip.name, problem)
+                problems.add(problem)
 
     def _run_vectors(self, clip: Clip) -> Iterator[Outcome]:
         stamps, vectors = clip.vectors()

@@ -17,6 +17,7 @@ def generate_launch_description() -> LaunchDescription:
     return LaunchDescription(
         [
             DeclareLaunchArgument("camera", default_value="image_raw", description="The camera's image topic"),
+            DeclareLaunchArgument("detections", default_value="detections", description="A person detector's topic"),
             DeclareLaunchArgument("namespace", default_value="", description="One for each camera"),
             DeclareLaunchArgument("model", default_value="", description="Empty means $ROS_HOME/gwr_ros/<namespace>"),
             DeclareLaunchArgument("params_file", default_value=defaults, description="Parameters of every node"),
@@ -27,7 +28,10 @@ def generate_launch_description() -> LaunchDescription:
                 arguments=["run"],
                 namespace=namespace,
                 parameters=[{"model": model}, params_file],
-                remappings=[("image_raw", LaunchConfiguration("camera"))],
+                remappings=[
+                    ("image_raw", LaunchConfiguration("camera")),
+                    ("detections", LaunchConfiguration("detections")),
+                ],
                 output="screen",
             ),
             Node(

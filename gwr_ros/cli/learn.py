@@ -77,7 +77,8 @@ def command(
     earlier = {lesson.id for lesson in before}
     _report(model, frames, [lesson for lesson in recognizer.lessons() if lesson.id not in earlier])
     if isinstance(pipeline.memory, EpisodicMemory):
-        click.echo(printable(f"Note: {pipeline.memory.settings.describe_pictures(model)}."))
+        shown = "; the lessons show people too" * any(lesson.has_pictures for lesson in recognizer.lessons())
+        click.echo(printable(f"Note: {pipeline.memory.settings.describe_pictures(model)}{shown}."))
     progress.conclude()
 
 

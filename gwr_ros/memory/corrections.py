@@ -43,7 +43,10 @@ def after_edit(before: Sequence[Lesson], after: Sequence[Lesson]) -> list[Correc
 
 
 def after_teaching(before: Sequence[Lesson], after: Sequence[Lesson]) -> Iterator[Correction]:
-    """From the lessons before and after more were given, some of which may have taken over the frames of others."""
+    """From the lessons before and after more were given, some of which may have taken over the frames of others.
+
+    The memory saw those frames again, with their new label, so the former action only goes.
+    """
     old, seconds = {lesson.id for lesson in before}, {lesson.id: lesson.seconds for lesson in after}
     new = [lesson for lesson in after if lesson.id not in old and lesson.teacher == "person"]
     for loser in before:
@@ -52,7 +55,7 @@ def after_teaching(before: Sequence[Lesson], after: Sequence[Lesson]) -> Iterato
             for taken in (_of(winner, None) for winner in new if winner.source == loser.source):
                 start, end = max(lost.start, taken.start), min(lost.end, taken.end)
                 if start < end and taken.label != lost.label:
-                    yield replace(lost, new_label=taken.label, start=start, end=end)
+                    yield replace(lost, start=start, end=end)
 
 
 def apply(catalogue: Catalogue, correction: Correction) -> None:

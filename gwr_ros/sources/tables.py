@@ -21,7 +21,8 @@ def read_text(path: Path) -> str:
 
     if path.stat().st_size > MAX_TABLE_BYTES:
         raise InputError(f"{path} is above the limit of {MAX_TABLE_BYTES // 2**20} MB for a table")
-    text = UnicodeDammit(path.read_bytes(), user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+    # The line break keeps an empty file from being reported as undecodable.
+    text = UnicodeDammit(path.read_bytes() or b"\n", user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
     if "\0" in text:
         raise InputError(f"{path} is not text; save it as CSV (UTF-8)")
     return text

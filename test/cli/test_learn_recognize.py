@@ -55,6 +55,13 @@ def test_another_actor_is_recognised_and_the_model_is_untouched(model, stranger)
     assert files_of(model) == before
 
 
+@pytest.mark.parametrize(("text", "warnings"), [("", 0), ("1,-1,900,900,50,90,0.9\n9,-1,900,900,50,90,0.9\n", 1)])
+def test_bad_boxes_are_named_once_and_an_empty_file_is_fine(model, stranger, tmp_path, caplog, text, warnings):
+    (tmp_path / "boxes.txt").write_text(text)
+    gwr("recognize", stranger, "--model", model, "--boxes", tmp_path / "boxes.txt")
+    assert ["outside" in message for message in caplog.messages] == [True] * warnings
+
+
 def test_settings_are_reachable(model, stranger):
     assert len(gwr("recognize", stranger, "--model", model, "--set", "stride=10").splitlines()) == 3
 

@@ -187,10 +187,10 @@ def test_remembered_actions_follow_their_lessons(gwr, taught):
         clip = replace(actor_clip("wave", seconds=3, size=(320, 240)), name="wave.avi", label="hello")
         list(Pipeline(stored.recognizer, memory).run(clip))
         memory.correct(after_teaching(before, stored.recognizer.lessons()))
-    assert remembered() == [("wave.avi", "hello"), ("squat.avi", "my squat"), ("wave.avi", "hello")]
+    assert remembered() == [("wave.avi", "hello"), ("squat.avi", "my squat")]
     assert gwr("relabel", "My Squat", "--label", "my squat", "--model", "robot").exit_code == 0
     assert gwr("unteach", "--last", "--model", "robot").exit_code == 0
-    assert remembered() == [("squat.avi", "My Squat"), ("wave.avi", "hello")]
+    assert remembered() == [("squat.avi", "My Squat")]
 
 
 @pytest.mark.parametrize("room", [0, 2000])

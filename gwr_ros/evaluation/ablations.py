@@ -24,7 +24,7 @@ from gwr_ros.vision.percept import Percept
 
 Factory = Callable[..., RobotHierarchy]
 """Takes the settings, and perhaps `priors`."""
-_VOICES = ("g2", "sts", "discriminant")
+_SCORERS = ("g2", "sts", "means")
 
 
 class _EncoderWithoutG1(Encoder):
@@ -54,7 +54,7 @@ def ablations(whole: Factory, movements: Sequence[Movement]) -> dict[str, Factor
         "g2_bypassed": partial(_silencing, whole, ("g2",)),
         "sts_bypassed": partial(_silencing, whole, ("sts",)),
         "all_bypassed": partial(_silencing, partial(_without_g1, whole), ("g2", "sts")),
-        "no_readout": partial(_silencing, whole, ("discriminant",)),
+        "no_readout": partial(_silencing, whole, ("means",)),
         "g1_frozen": partial(whole, priors=fit_priors(movements, random_g1)),
         "g2_frozen": partial(_randomising, whole, "g2"),
         "sts_frozen": partial(_randomising, whole, "sts"),
@@ -76,9 +76,9 @@ def _without_g1(whole: Factory, settings: RecognizerSettings) -> RobotHierarchy:
     return hierarchy
 
 
-def _silencing(whole: Factory, voices: Sequence[str], settings: RecognizerSettings) -> RobotHierarchy:
-    """The others take over these voices' share of a label's score."""
-    hierarchy, shares = whole(settings), SHARES * [voice not in voices for voice in _VOICES]
+def _silencing(whole: Factory, parts: Sequence[str], settings: RecognizerSettings) -> RobotHierarchy:
+    """The others take over these parts' share of a label's score."""
+    hierarchy, shares = whole(settings), SHARES * [scorer not in parts for scorer in _SCORERS]
     hierarchy.readout.shares = shares / shares.sum()
     return hierarchy
 

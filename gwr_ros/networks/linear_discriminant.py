@@ -6,10 +6,9 @@ from gwr_ros.arrays import Floats
 from gwr_ros.networks.mirrored import products, unit
 
 
-def scatter_of(residuals: Floats, blocks: int = 1) -> Floats:
-    """The sums of outer products within each half, or within each of these equal parts of each half."""
-    parts = np.ascontiguousarray(residuals.reshape(len(residuals), 2 * blocks, -1).swapaxes(0, 1))
-    return np.stack([part.T @ part for part in parts])
+def scatter_of(residuals: Floats) -> Floats:
+    """Each half's sum of outer products."""
+    return np.stack([half.T @ half for half in np.ascontiguousarray(residuals.swapaxes(0, 1))])
 
 
 class LinearDiscriminant:
@@ -21,8 +20,7 @@ class LinearDiscriminant:
 
     def whiten(self, vectors: Floats) -> Floats:
         """Unit vectors in which what varies within classes counts little."""
-        parts = vectors.reshape(len(vectors), *self._whitening.shape[:2]).swapaxes(0, 1)
-        return unit((parts @ self._whitening).swapaxes(0, 1).reshape(vectors.shape))
+        return unit((vectors.swapaxes(0, 1) @ self._whitening).swapaxes(0, 1))
 
     def read(self, vector: Floats) -> Floats:
         """Each half's share of the cosine to each class's mean, as (2, classes)."""

@@ -14,6 +14,14 @@ from gwr_ros.recognition.contract import Judgement
 
 CALIBRATION_FILE = Path(__file__).with_name("calibration.json")
 Cues = Mapping[str, float]
+EVENT_EVERYDAY, EVENT_RIVALS = -2.2, 1.2
+"""Added to each hurdle's log odds for events. These must stay silent through hours of everyday movement, but have
+several frames in which to tell a label from its rivals."""
+_EVERYDAY_WEIGHT = 0.6
+_LONE_LEAD = 1 / 3
+"""The share of its score by which a label usually leads, which stands in while there is no other."""
+_RIVAL_LIKENESS = 0.3
+"""The cosine from which another label counts in full as being like a movement."""
 
 
 @dataclass(frozen=True)
@@ -46,9 +54,6 @@ class Hurdles:
     sharpness: float
     """Turns differences between labels' scores into log odds."""
 
-    def log_odds(self, cues: Cues) -> float:
-        return min(self.everyday.log_odds(cues), self.rivals.log_odds(cues))
-
 
 @dataclass(frozen=True)
 class Calibration:
@@ -60,7 +65,9 @@ class Calibration:
             return Judgement(np.zeros(len(evidence.scores)), 1.0, 1.0)
         hurdles = self.inherited if evidence.inherited else self.taught
         odds = np.exp(hurdles.sharpness * (evidence.scores - evidence.scores.max()))
-        return Judgement(odds / odds.sum(), 1 / (1 + math.exp(min(hurdles.log_odds(evidence.cues), 30.0))), 1.0)
+        everyday, rivals = hurdles.everyday.log_odds(evidence.cues), hurdles.rivals.log_odds(evidence.cues)
+        window, event = min(everyday, rivals), min(everyday + EVENT_EVERYDAY, rivals + EVENT_RIVALS)
+        return Judgement(odds / odds.sum(), 1 / (1 + math.exp(min(window, 30.0))), 1.0, event - window)
 
 
 @cache
@@ -75,15 +82,26 @@ def load_calibration(without: str = "") -> Calibration:
     return Calibration(**parts)
 
 
-def score_cues(score: float, lead: float, lessons: float) -> dict[str, float]:
-    """A label that was shown once fits other people less well, and its lead says less: hence its `youth`."""
-    score, youth = max(score, 0.0), 1 / math.sqrt(max(lessons, 1))
-    strength, purity = math.log(score + 0.03), lead / (score + 0.05)
-    young = {"young_strength": youth * strength, "young_purity": youth * purity}
-    return {"strength": strength, "lead": lead, "purity": purity, "youth": youth, **young}
+def rival_cues(scores: Array, agreement: float, rival_likeness: float) -> dict[str, float]:
+    """The best score with its lead over the next, and how much of that the model's own lessons lead one to expect.
+
+    Where many lessons agree closely, the action itself scores high and whatever merely resembles it scores fairly
+    high too. That holds for less where no other label is anything like the movement, as before another camera.
+    """
+    second, best = np.sort(np.append(scores, -np.inf))[-2:].tolist()
+    lead = best - max(second, 0.0) if math.isfinite(second) else _LONE_LEAD * best
+    return {"margin": best + lead, "exactness": agreement * min(max(rival_likeness / _RIVAL_LIKENESS, 0.0), 1.0)}
 
 
-def best_and_lead(scores: Array) -> tuple[int, float]:
-    """The best label, and by how much it beats the next, or a score of 0 if that is more."""
-    best, values = int(scores.argmax()), scores.tolist()
-    return best, values.pop(best) - max([0.0, *values])
+def familiarity(nearest: float, everyday: float) -> float:
+    """From the cosines to the nearest of a label's neurons, and to the nearest of everyday movement."""
+    return nearest - _EVERYDAY_WEIGHT * everyday
+
+
+def agreements(compactness: Array, lessons: Array) -> Array:
+    """For each label, from 0 to 1: how alike the model's lessons are, as far as this label has enough of them.
+
+    A label's `compactness` is the squared length of the mean of its unit samples.
+    """
+    maturity = 1 - 1 / np.sqrt(np.maximum(lessons, 1))
+    return np.asarray(maturity * (maturity @ compactness) / (maturity.sum() + 1e-9))

@@ -44,6 +44,8 @@ class Judgement:
     novelty: float
     posture_novelty: float = 0.0
     """Counts too while the actor holds still, when there is no motion to tell actions apart."""
+    event_bias: float = 0.0
+    """By how much the log odds that the best label is right are higher for an event than for one window."""
 
 
 class Hierarchy(Trainable, Protocol):

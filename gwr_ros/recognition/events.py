@@ -7,10 +7,10 @@ from dataclasses import replace
 from gwr_ros.frames import FRAME_PERIOD
 from gwr_ros.recognition.results import Event, Result
 
-ANNOUNCE_AT = 6.0
+ANNOUNCE_AT = 5.5
 """The sum, over frames in a row, of the log odds by which a label passes the threshold."""
 MOST_A_FRAME = 2.0
-FOLLOWING = 2.0
+FOLLOWING = 1.6
 """The factor on that sum for another event within the same movement: lowering an arm is no second gesture."""
 HOLD_MARGIN = 2.5
 """An event goes on while its label is best, and its log odds are no further than this below the threshold."""
@@ -38,10 +38,14 @@ class EventDetector:
         self._evidence = self._candidate_since = 0.0
         self._stamp = self._onset = self._active_at = self._supported_at = -math.inf
 
-    def step(self, result: Result, active: bool, threshold: float) -> list[Event]:
-        """The events that end or begin at this frame. A person is `active` who moves, or holds a taught pose."""
+    def step(self, result: Result, active: bool, threshold: float, bias: float = 0.0) -> list[Event]:
+        """The events that end or begin at this frame. A person is `active` who moves, or holds a taught pose.
+
+        `bias` is added to the result's log odds.
+        """
         now, frames = result.end, min((result.end - self._stamp) / FRAME_PERIOD, 2.0)
-        margin, best = _log_odds(result.novelty) - _log_odds(threshold), result.hypotheses[:1]
+        margin, best = _log_odds(result.novelty) + bias - _log_odds(threshold), result.hypotheses[:1]
+        label = best[0].label if best and margin >= 0 and result.state != "idle" else None
         still, self._stamp = now - self._active_at - FRAME_PERIOD * active, now
         events = self.finish() if still > PAUSE_SECONDS else []
         if still > PAUSE_SECONDS:
@@ -50,14 +54,14 @@ class EventDetector:
             self._ended = None
         if active:
             self._active_at = now
-            self._gather(result, min(margin, MOST_A_FRAME) * frames)
+            self._gather(label, now, min(margin, MOST_A_FRAME) * frames)
             if self._event and best and best[0].label == self._event.label and margin > -HOLD_MARGIN:
                 self._supported_at = now
         due = self._is_due()
         if self._event and (due or now - self._supported_at > LAPSE_SECONDS):
             events += self.finish()
-        if due and result.label and result.track:
-            events.append(self._begin(result, result.label, result.track))
+        if due and label and result.track:
+            events.append(self._begin(result, label, result.track))
         return events
 
     def finish(self) -> list[Event]:
@@ -67,10 +71,10 @@ class EventDetector:
         self._ended, self._event = replace(self._event, end=self._supported_at), None
         return [self._ended]
 
-    def _gather(self, result: Result, evidence: float) -> None:
-        if result.label is not None and result.label != self._candidate:
-            self._candidate, self._evidence, self._candidate_since = result.label, 0.0, result.end
-        self._evidence += evidence if result.label else min(evidence, 0.0)
+    def _gather(self, label: str | None, now: float, evidence: float) -> None:
+        if label is not None and label != self._candidate:
+            self._candidate, self._evidence, self._candidate_since = label, 0.0, now
+        self._evidence += evidence if label else min(evidence, 0.0)
         if self._evidence < 0 or (self._event and self._event.label == self._candidate):
             self._candidate = None
 

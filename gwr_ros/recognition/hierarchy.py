@@ -1,4 +1,4 @@
-"""The default hierarchy: G1 codes change, G2 matches moments and STS whole movements, beside a linear discriminant."""
+"""The default hierarchy: G1 codes change, G2 matches moments and STS whole movements."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 from gwr_ros.arrays import Array, Floats, State, unnest
 from gwr_ros.networks.linear_discriminant import LinearDiscriminant
 from gwr_ros.networks.mirrored import FLIPPED, KEPT, cosines, facing_alike, products, unit
-from gwr_ros.recognition.calibration import Evidence, best_and_lead, score_cues
+from gwr_ros.recognition.calibration import Evidence, agreements, familiarity, rival_cues
 from gwr_ros.recognition.encoder import CELL_WIDTH, Encoding
 from gwr_ros.recognition.labelled_layer import GIVE_WAY_COSINE
 from gwr_ros.recognition.priors import Priors
@@ -57,7 +57,7 @@ class InheritedLabels:
         self.scatters: dict[str, tuple[Floats, int]] = {}
         """For each former model, with the number of frames in it."""
         self._discriminant: LinearDiscriminant | None = None
-        self._everyday = self._rows["means"]
+        self._everyday, self._agreement = self._rows["means"], self._rows["frames"]
 
     def __bool__(self) -> bool:
         return self._discriminant is not None
@@ -99,10 +99,11 @@ class InheritedLabels:
         np.maximum.at(scores, rows["owners"], fits)
         if not np.isfinite(fits[row]):
             return Evidence(scores, {})
+        rivals = fits[rows["owners"] != rows["owners"][row]]
+        everyday = cosines(products(self._discriminant.whiten(crop), self._everyday)).max(initial=0)
         cues = {
-            **score_cues(float(fits[row]), best_and_lead(scores)[1], rows["frames"][row] / LESSON_FRAMES),
-            "everyday": float(cosines(products(self._discriminant.whiten(crop), self._everyday)).max(initial=0)),
-            "earliness": 1 / encoding.age,
+            **rival_cues(scores, float(self._agreement[row]), float(rivals.max(initial=0))),
+            "familiarity": familiarity(float(fits[row]), float(everyday)),
         }
         return Evidence(scores, cues, bool(rows["inherited"][row]))
 
@@ -136,8 +137,9 @@ class InheritedLabels:
             return
         scatters, frames = zip(*self.scatters.values(), strict=True)
         covariance = np.sum(scatters, axis=0) / max(sum(frames), 1)
-        variance = float(np.square(means).sum() / len(means) + np.einsum("hii->", covariance))
-        self._discriminant = LinearDiscriminant(means, covariance, RIDGE * variance)
+        squares, variance = np.square(means).sum(axis=(1, 2)), float(np.einsum("hii->", covariance))
+        self._agreement = agreements(squares / (squares + variance), self._rows["frames"] / LESSON_FRAMES)
+        self._discriminant = LinearDiscriminant(means, covariance, RIDGE * (float(squares.mean()) + variance))
         everyday = self._priors.sts_everyday[..., : means.shape[2]]
         unlike = cosines(products(unit(everyday), unit(means))).max(axis=1) <= GIVE_WAY_COSINE
         self._everyday = self._discriminant.whiten(everyday[unlike])

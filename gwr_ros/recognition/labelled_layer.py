@@ -21,6 +21,8 @@ NOISE = np.array([0.03, 0.3, 0.5], np.float32)
 """By kind, how loosely the label matrix fits a neuron. What a person taught counts most."""
 GIVE_WAY_COSINE = 0.65
 """Everyday movement that is this like a lesson is no longer held against it."""
+_STEP = np.float32(0.004)
+"""A weight is a byte that counts these: a frame's time goes into fetching them from memory. None passes 0.5."""
 SCORE, NEAREST, EVERYDAY = range(3)
 """The rows of a reading, which has a column for each label: its score, about 1 for what was taught and 0 for anything
 else; the cosine to its nearest neuron; and the same for everyday movement."""
@@ -40,7 +42,7 @@ class LabelledLayer:
     def __init__(self, shape: LayerShape, budget: int, everyday: Floats) -> None:
         self.shape, self.budget = shape, min(budget, MAX_NEURONS)
         self._capacity = self.budget + len(everyday)
-        self._halves = np.zeros((2, self._capacity, everyday.shape[2]), np.float32)
+        self._bytes = np.zeros((self._capacity, *everyday.shape[1:]), np.int8)
         self._start(unit(everyday), neurons.describe(len(everyday), UNLABELLED, INNATE))
 
     def __len__(self) -> int:
@@ -49,10 +51,10 @@ class LabelledLayer:
 
     @property
     def weights(self) -> Floats:
-        return self._halves[:, : len(self.table)].swapaxes(0, 1)
+        return np.multiply(self._bytes[: len(self.table)], _STEP, dtype=np.float32)
 
     def read(self, sample: Floats, labels: int) -> Floats:
-        halves = (self._halves[:, : len(self.table)] @ sample[:, :, None])[..., 0]
+        halves = _products(self._bytes[: len(self.table)], sample)
         reading = _nearest(halves, self._labels, labels)
         scores = _activities(halves[:, None], sample[None], self._gains, self.shape.sharpness)[0] @ self._ridge.weights
         reading[SCORE, : len(scores)] = scores[:labels]
@@ -84,13 +86,13 @@ class LabelledLayer:
 
     def state(self) -> State:
         columns = {name: self.table[name].copy() for name in FIELDS.names or ()}
-        return {"weights": self.weights.astype(np.float16), "label_matrix": self._ridge.weights.copy(), **columns}
+        return {"weights": self._bytes[: len(self.table)].copy(), "label_matrix": self._ridge.weights.copy(), **columns}
 
     def restore(self, state: State) -> None:
         table = neurons.describe(len(state["weights"]), state["owner"], state["kind"], state["wins"])
         if len(table) > self._capacity or len(state["label_matrix"]) != len(table):
             raise ModelError("a stored layer's arrays do not fit together")
-        self._start(state["weights"], table)
+        self._start(state["weights"] * _STEP, table)
         self._ridge.weights = state["label_matrix"].astype(np.float32)
 
     def _make_room(self, weights: Floats, table: Array) -> tuple[Floats, Array]:
@@ -112,13 +114,13 @@ class LabelledLayer:
     def _append(self, weights: Floats, table: Array) -> None:
         if not len(table):
             return
-        # Rounded as they are stored, so that a restored layer gives the same results.
-        weights = weights.astype(np.float16).astype(np.float32, order="C")
         known, labelled = len(self.table), table["kind"] == TAUGHT
-        self._halves[:, known : known + len(table)] = weights.swapaxes(0, 1)
+        self._bytes[known : known + len(table)] = np.clip(np.rint(weights / _STEP), -127, 127)
         self._describe(np.concatenate([self.table, table]))
+        every = self.weights
+        weights = every[known:]
         self._gains = np.concatenate([self._gains, _gains(weights, self.shape.sharpness)])
-        activities = _activities(products(weights, self.weights), weights, self._gains, self.shape.sharpness)
+        activities = _activities(products(weights, every), weights, self._gains, self.shape.sharpness)
         targets = np.zeros((len(table), max(self._ridge.weights.shape[1], table["owner"].max() + 1)), np.float32)
         targets[labelled, table["owner"][labelled]] = 1
         self._ridge.add(activities[:, :known], activities[:, known:] + np.diag(NOISE[table["kind"]]), targets)
@@ -127,13 +129,25 @@ class LabelledLayer:
         if len(rows):
             order = self._ridge.remove(rows)
             moved = np.flatnonzero(order != np.arange(len(order)))
-            self._halves[:, moved] = self._halves[:, order[moved]]
+            self._bytes[moved] = self._bytes[order[moved]]
             self._describe(self.table[order])
             self._gains = self._gains[order]
 
     def _describe(self, table: Array) -> None:
         self.table = table
         self._labels = np.where(table["kind"] == TAUGHT, table["owner"], UNLABELLED).astype(np.int32)
+
+
+@kernel
+def _products(weights: Array, sample: Floats) -> Floats:
+    halves = np.empty((2, len(weights)), np.float32)
+    for neuron in range(len(weights)):
+        for half in range(2):
+            total = np.float32(0)
+            for j in range(sample.shape[1]):
+                total += np.float32(weights[neuron, half, j]) * sample[half, j]
+            halves[half, neuron] = _STEP * total
+    return halves
 
 
 @inlined

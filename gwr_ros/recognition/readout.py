@@ -1,17 +1,14 @@
-"""What was learnt of the labels: G2, STS and a linear discriminant, and the evidence that they give together."""
+"""What was learnt of the labels: G2, STS and each label's mean, and the evidence that they give together."""
 
-import math
 from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from gwr_ros.arrays import Array, Floats, State, nest, unnest
 from gwr_ros.labels import MAX_LABELS
-from gwr_ros.networks.linear_discriminant import LinearDiscriminant, scatter_of
 from gwr_ros.networks.mirrored import FLIPPED, cosines, facing_alike, products, unit, unmirrored_gaps
 from gwr_ros.networks.vocabulary import UNLABELLED
-from gwr_ros.recognition.calibration import Evidence, best_and_lead, score_cues
-from gwr_ros.recognition.cell_layer import VIEWS
+from gwr_ros.recognition.calibration import Evidence, agreements, familiarity, rival_cues
 from gwr_ros.recognition.encoder import Encoding
 from gwr_ros.recognition.labelled_layer import EVERYDAY, NEAREST, SCORE, LabelledLayer, LayerShape
 from gwr_ros.recognition.neurons import TAUGHT
@@ -21,8 +18,7 @@ from gwr_ros.recognition.tally import Tally
 G2 = LayerShape(sharpness=3.5, growth_distance=0.3, lesson_neurons=40)
 STS = LayerShape(sharpness=2.5, growth_distance=0.1, lesson_neurons=24)
 SHARES = np.array([0.35, 0.4, 0.25], np.float32)
-"""Of G2, STS and the discriminant in a label's score."""
-RIDGE = 1.0
+"""Of G2, STS and the cosine to its mean in a label's score."""
 TWIN_COST, ONE_SIDED = 1.0, 0.8
 """A label that was taught this much one way, and whose mirror image is another label, pays for facing the other."""
 TWIN_GAP, TRAVELLING_TWIN_GAP = 0.7, 0.12
@@ -58,11 +54,10 @@ class Readout:
         self.travelling: Array = np.zeros(MAX_LABELS, np.bool_)
         """Whether a lesson of each label went across the picture."""
         self.revision = 0
-        self._discriminant: LinearDiscriminant | None = None
+        self._means: Floats = priors.sts_everyday[:0]
         self._known: Array = np.zeros(0, np.bool_)
         self._twins: Array = np.zeros(0, np.bool_)
-        self._agreement: Array = np.zeros(MAX_LABELS)
-        """For each label, from 0 to 1: how alike its lessons are, as far as there are enough of them to tell."""
+        self._agreement: Array = np.zeros(0)
         self._glimpses: dict[str, _Glimpses] = {}
 
     def hear(self, tally: Tally, encoding: Encoding, labels: int) -> None:
@@ -76,31 +71,25 @@ class Readout:
         if tally.revision != self.revision or tally.reading.shape[1] != labels:
             self.hear(tally, encoding, labels)
         g2, sts = tally.reading, self.sts.read(encoding.sts, labels)
-        linear, known = np.zeros(labels, np.float32), np.zeros(labels, np.bool_)
-        turning = np.zeros(labels, np.float32)
-        if self._discriminant is not None:
-            halves, fitted = self._discriminant.read(encoding.sts), len(self._known)
-            linear[:fitted], known[:fitted] = cosines(halves), self._known
-            turning[:fitted] = self._twins * np.maximum(-halves[FLIPPED], 0)
+        if labels > len(self._known):
+            self._fit_means(labels)
+        halves, known = products(encoding.sts[None], self._means[:labels])[:, 0], self._known[:labels].copy()
+        typical, turning = cosines(halves), self._twins[:labels] * np.maximum(-halves[FLIPPED], 0)
         for glimpses in self._glimpses.values():
             label = glimpses.label
             self._recall(sts[:, label], encoding.sts, glimpses.sts)
-            linear[label], known[label] = max(linear[label], sts[SCORE, label]), True
+            typical[label], known[label] = max(typical[label], sts[SCORE, label]), True
         if without != UNLABELLED:
             known[without] = False
-        scores = np.where(known, self.shares @ np.array([g2[SCORE], sts[SCORE], linear]) - TWIN_COST * turning, -np.inf)
+        scores = self.shares @ np.array([g2[SCORE], sts[SCORE], typical]) - TWIN_COST * turning
+        scores = np.where(known, scores, -np.inf)
         if not known.any():
             return Evidence(scores, {})
-        best, lead = best_and_lead(scores)
+        best = int(scores.argmax())
+        rivals = sts[NEAREST, known & (np.arange(labels) != best)]
         cues = {
-            **score_cues(float(scores[best]), lead, int(self.lessons[best])),
-            "exactness": float(self._agreement[best] * sts[NEAREST, best] ** 2),
-            "linear": float(linear[best]),
-            "g2_nearest": float(g2[NEAREST, best]),
-            "g2_everyday": float(g2[EVERYDAY, best]),
-            "sts_nearest": float(sts[NEAREST, best]),
-            "sts_everyday": float(sts[EVERYDAY, best]),
-            "earliness": 1 / encoding.age,
+            **rival_cues(scores, float(self._agreement[best]), float(rivals.max(initial=0))),
+            "familiarity": sum(familiarity(*layer[[NEAREST, EVERYDAY], best].tolist()) for layer in (g2, sts)) / 2,
         }
         return Evidence(scores, cues)
 
@@ -125,7 +114,8 @@ class Readout:
             yield
         if kind == TAUGHT:
             self.lessons[owner] += 1
-            self._fit_discriminant()
+            self._fit_means()
+            self.revision += 1
 
     def knows(self, label: int) -> bool:
         return bool(self._known[label : label + 1].any()) or any(one.label == label for one in self._glimpses.values())
@@ -136,7 +126,8 @@ class Readout:
         self.sts.forget(owner)
         if owner != UNLABELLED:
             self.lessons[owner] = self.travelling[owner] = 0
-        self._fit_discriminant()
+        self._fit_means()
+        self.revision += 1
 
     def state(self) -> State:
         by_label = {"lessons": self.lessons.copy(), "travelling": self.travelling.copy()}
@@ -146,31 +137,25 @@ class Readout:
         self.lessons[:], self.travelling[:] = state["lessons"], state["travelling"]
         self.g2.restore(unnest("g2", state))
         self.sts.restore(unnest("sts", state))
-        self._fit_discriminant()
+        self._fit_means()
+        self.revision += 1
 
     def _recall(self, reading: Floats, sample: Floats, glimpses: Floats) -> None:
         nearest = float(cosines(products(sample[None], glimpses)).max())
         reading[SCORE], reading[NEAREST] = max(reading[SCORE], nearest**2), max(reading[NEAREST], nearest)
 
-    def _fit_discriminant(self) -> None:
-        """From STS's neurons, each of which stands for like frames. So it keeps nothing of a label that has gone."""
+    def _fit_means(self, labels: int = 0) -> None:
+        """From STS's neurons, each of which stands for like frames. So nothing is kept of a label that has gone."""
         table, weights = self.sts.table, self.sts.weights
         owners = np.where(table["kind"] == TAUGHT, table["owner"], UNLABELLED)
-        self._known, self._discriminant = np.bincount(owners + 1)[1:] > 0, None
-        self._agreement[:] = 0
-        self.revision += 1
-        if not self._known.any():
-            return
-        means, residuals, total = np.zeros((len(self._known), *weights.shape[1:]), np.float32), [], 0.0
-        self._twins = np.zeros(len(means), np.bool_)
+        self._known = np.bincount(owners + 1, minlength=labels + 1)[1:] > 0
+        means, twins = np.zeros((len(self._known), *weights.shape[1:]), np.float32), np.zeros_like(self._known)
         for label in np.flatnonzero(self._known):
             rows = np.flatnonzero(owners == label)
-            members, says = facing_alike(weights[rows]), np.sqrt(table["wins"][rows])
-            means[label] = np.tensordot(says / says.sum(), members, 1)
-            self._agreement[label] = np.square(means[label]).sum() * (1 - 1 / math.sqrt(max(self.lessons[label], 1)))
-            self._twins[label] = np.mean(members[:, FLIPPED] == weights[rows, FLIPPED]) >= ONE_SIDED
-            residuals.append((members - means[label]) * np.sqrt(says)[:, None, None])
-            total += float(says.sum())
-        least = np.where(self.travelling[: len(means)], TRAVELLING_TWIN_GAP, TWIN_GAP)[self._twins]
-        self._twins[self._twins] = unmirrored_gaps(unit(means[self._twins])) < least
-        self._discriminant = LinearDiscriminant(means, scatter_of(np.concatenate(residuals), VIEWS) / total, RIDGE)
+            members, shares = facing_alike(weights[rows]), np.sqrt(table["wins"][rows])
+            means[label] = np.tensordot(shares / shares.sum(), members, 1)
+            twins[label] = np.mean(members[:, FLIPPED] == weights[rows, FLIPPED]) >= ONE_SIDED
+        self._agreement = agreements(np.square(means).sum(axis=(1, 2)), self.lessons[: len(means)] * self._known)
+        self._means, self._twins = unit(means), twins
+        least = np.where(self.travelling[: len(means)], TRAVELLING_TWIN_GAP, TWIN_GAP)[twins]
+        self._twins[twins] = unmirrored_gaps(self._means[twins]) < least

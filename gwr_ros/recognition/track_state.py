@@ -58,7 +58,8 @@ class TrackState:
         confidence = hypotheses[0].score if hypotheses else 0.0
         who = observation.roi, observation.track, observation.detection_id
         result = Result(start, observation.stamp, state, label, confidence, novelty, hypotheses, *who)
-        return result, self._events.step(result, observation.moving or label in postures, threshold)
+        active = observation.moving or label in postures
+        return result, self._events.step(result, active, threshold, judgement.event_bias)
 
     def known_apart_from(self, label: str, threshold: float) -> str | None:
         """What this would be recognised as, were it not for the label that it is being taught."""

@@ -5,7 +5,6 @@ from itertools import count
 
 from gwr_ros.frames import FRAME_PERIOD, Frame
 from gwr_ros.vision.bounds import Bounds
-from gwr_ros.vision.descriptors.flow import FineFlow
 from gwr_ros.vision.frame_pair import FramePair
 from gwr_ros.vision.motion.sensor import MotionSensor
 from gwr_ros.vision.percept import Box, Percept, Scene
@@ -25,7 +24,7 @@ class FrontEnd:
     def __init__(self) -> None:
         self.focus: int | None = None
         """The track that is the main actor for as long as it lasts, such as one being taught."""
-        self._flow, self._detector = FineFlow(), DetectorFeed()
+        self._detector = DetectorFeed()
         self._numbers = count(1)
         self._stream: _Stream | None = None
 
@@ -37,7 +36,7 @@ class FrontEnd:
         stream, detector = self._stream, self._detector
         restart = stream is None or frame.restart or _size(frame) != _size(stream.previous)
         if stream is None or restart:
-            stream = self._stream = _Stream(frame, self._numbers, self._flow)
+            stream = self._stream = _Stream(frame, self._numbers)
             detector.restart()
         percepts = stream.see(frame, detector, self.focus)
         problems = detector.problems + [CROWDED] * stream.crowded
@@ -47,9 +46,9 @@ class FrontEnd:
 class _Stream:
     """All that ends with a restart."""
 
-    def __init__(self, first: Frame, numbers: Iterator[int], flow: FineFlow) -> None:
+    def __init__(self, first: Frame, numbers: Iterator[int]) -> None:
         self.previous, self.crowded = first, False
-        self._numbers, self._flow = numbers, flow
+        self._numbers = numbers
         self._sensor = MotionSensor(first.grey)
         self._tracker, self._main_actor = Tracker(*self._sensor.size), MainActor()
         self._portrayals: dict[Track, Portrayal] = {}
@@ -81,7 +80,7 @@ class _Stream:
         for track in tracks:
             track.number = track.number or next(self._numbers)
         self._portrayals = {
-            track: self._portrayals.get(track) or Portrayal(track, self._tracker.view, self._sensor.scale, self._flow)
+            track: self._portrayals.get(track) or Portrayal(track, self._tracker.view, self._sensor.scale)
             for track in tracks
         }
         return tracks

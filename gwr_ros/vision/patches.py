@@ -52,20 +52,14 @@ def previews(state: State) -> list[bytes]:
     return [_encode(_decode(jpeg)[_PORTRAIT]) for jpeg in _jpegs(state)]
 
 
-def redescribe(state: State, speed: float = 1.0, zoom: float = 1.0, tilt: float = 0.0) -> list[Percept]:
-    """The percepts of packed patches, as if done `speed` times as fast, `zoom` times as large and `tilt` degrees over.
-
-    Stamps count from 0. At the original speed there is one percept for each patch.
-    """
-    jpegs, fine_flow = _jpegs(state), flow.FineFlow()
-    turn = None if (zoom, tilt) == (1, 0) else cv2.getRotationMatrix2D(((SIDE - 1) / 2, (SIDE - 1) / 2), tilt, zoom)
-    percepts, done = [], 0
-    for number, row in enumerate(np.arange(0, len(jpegs) - 1e-6, speed).astype(int)):
-        motion, body = (_vary(one, speed, turn) for one in _crops(_decode(jpegs[row]), state["geometry"][row]))
-        moving, activity, _ = state["motion"][row].tolist()
-        fresh, done = bool(state["motion"][done : row + 1, 2].any()), row + 1
-        views = describe_views((motion, body), fine_flow)
-        percept = Percept(number * FRAME_PERIOD, moving=bool(moving), activity=activity * speed, fresh=fresh)
+def redescribe(state: State) -> list[Percept]:
+    """The percepts of packed patches. Stamps count from 0."""
+    percepts = []
+    for row, jpeg in enumerate(_jpegs(state)):
+        motion, body = _crops(_decode(jpeg), state["geometry"][row])
+        moving, activity, fresh = state["motion"][row].tolist()
+        views = describe_views((motion, body))
+        percept = Percept(row * FRAME_PERIOD, moving=bool(moving), activity=activity, fresh=bool(fresh))
         percepts.append(replace(percept, cells=views.cells, pose=motion.picture, flow=views.flows[MOTION_CROP]))
     return percepts
 
@@ -86,17 +80,6 @@ def _crops(sheet: Pixels, geometry: Array) -> list[Crop]:
         Crop(picture, cv2.addWeighted(picture, 1, sheet[tile], 1 / _DIFFERENCE_GAIN, -128 / _DIFFERENCE_GAIN), *numbers)
         for picture, tile, numbers in zip(pictures, _DIFFERENCES, geometry.tolist(), strict=True)
     ]
-
-
-def _vary(one: Crop, speed: float, turn: Array | None) -> Crop:
-    one = replace(one, speed=one.speed * speed, steps=one.steps / speed)
-    if turn is None:
-        return one
-    picture, before = (
-        cv2.warpAffine(each, turn, (SIDE, SIDE), flags=cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE)
-        for each in (one.picture, one.before)
-    )
-    return replace(one, picture=picture, before=before, speed=one.speed * turn[0, 0])
 
 
 def _jpegs(state: State) -> list[Array]:

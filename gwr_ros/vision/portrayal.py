@@ -7,7 +7,6 @@ from typing import NamedTuple
 from gwr_ros.vision.bounds import Bounds
 from gwr_ros.vision.descriptors.activity import MOVING, measure_activity
 from gwr_ros.vision.descriptors.crop import Square, cut_crop
-from gwr_ros.vision.descriptors.flow import FineFlow
 from gwr_ros.vision.descriptors.views import describe_views
 from gwr_ros.vision.frame_pair import FramePair
 from gwr_ros.vision.percept import MOTION_CROP, Patch, Percept
@@ -37,9 +36,9 @@ class Surroundings(NamedTuple):
 
 
 class Portrayal:
-    def __init__(self, track: Track, view: Bounds, scale: float, fine_flow: FineFlow) -> None:
+    def __init__(self, track: Track, view: Bounds, scale: float) -> None:
         """`scale` is the track's pixels to one of the frame's."""
-        self._track, self._view, self._scale, self._fine_flow = track, view, scale, fine_flow
+        self._track, self._view, self._scale = track, view, scale
         self._latest: Percept | None = None
         self._rested_for = _PAUSE_FRAMES + 1
 
@@ -71,7 +70,7 @@ class Portrayal:
             cut_crop(pair, motion_square, clearness, foreign),
             cut_crop(pair, body_square, clearness, foreign, portrait=True),
         )
-        cells, flows, figures = describe_views(crops, self._fine_flow)
+        cells, flows, figures = describe_views(crops)
         activity, length = 0.0, self._track.framing.size / self._scale
         if self._track.mass:
             views = zip(crops, flows, figures, strict=True)

@@ -145,10 +145,8 @@ def test_stored_patches_are_small_and_describe_the_same_again(squat):
     assert np.linalg.norm(mean_cells(again) - mean_cells(live)) < 0.12 * np.linalg.norm(mean_cells(live))
 
 
-def test_stored_patches_replay_faster_and_can_be_cut(squat):
-    live, state = squat
-    faster = patches.redescribe(state, speed=2, zoom=1.1, tilt=5)
-    assert [one.activity for one in faster] == pytest.approx([2 * one.activity for one in live[::2]])
+def test_stored_patches_can_be_cut(squat):
+    _, state = squat
     assert patches.previews(patches.select(state, [3, 7])) == [patches.previews(state)[n] for n in (3, 7)]
     assert patches.redescribe(patches.pack([])) == []
 

@@ -1,37 +1,32 @@
 """Fit the two hurdles that a label must clear, and the sharpness of the hypotheses' scores."""
 
-from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import asdict, replace
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict
 from typing import Any
 
 import numpy as np
-from scipy.optimize import minimize_scalar
-from scipy.special import logsumexp
-from sklearn.linear_model import LogisticRegression
+from scipy.optimize import minimize, minimize_scalar
+from scipy.special import expit, logsumexp
 
+from gwr_ros.arrays import Array
 from gwr_ros.evaluation.fitting.cases import Case, Course
 from gwr_ros.recognition.calibration import Hurdles, Logistic
 
-UNTAUGHT_SHARE = 0.14
-"""Of the windows of an untaught action among well-taught ones like it, the share that is named in a typical dataset."""
-FOREIGN_SHARE = 0.02
-"""The same for other datasets' windows, after one showing of a few actions."""
-_RIVAL_CUES = ("strength", "lead", "purity", "youth", "young_strength", "young_purity")
-_EVERYDAY_CUES = ("linear", "g2_nearest", "g2_everyday", "sts_nearest", "sts_everyday")
-_CUES = {False: (_EVERYDAY_CUES, (*_RIVAL_CUES, "exactness")), True: (("strength", "everyday"), _RIVAL_CUES)}
-"""Each hurdle's, for taught labels and for inherited ones."""
-Worth = Mapping[tuple[Course, str], float]
-"""What all the cases of one kind count for, in each dataset."""
-_AGAINST_EVERYDAY: Worth = {(one, "right"): 1 for one in Course} | {(one, "foreign"): 2 for one in Course}
-_AGAINST_RIVALS: Worth = {
-    (Course.MANY, "right"): 1.0,
-    (Course.MANY, "untaught"): 1.0,
-    (Course.ONCE, "right"): 1.0,
-    (Course.ONCE, "wrong"): 0.15,
-    (Course.FEW, "right"): 0.3,
-    (Course.FEW, "untaught"): 0.05,
-}
+UNTAUGHT_SHARE, EXCESS_COST = 0.14, 1.5
+"""The share of an untaught action's windows that may be named among well-taught ones, and what each further one
+costs, in right windows."""
+INHERITED_UNTAUGHT_SHARE = 0.45
+"""At this share, the labels of a model of format 1 are published about as readily as they were."""
+SHOWN_ONCE_WORTH, SHOWN_ONCE_COST = 0.5, 0.4
+"""What right windows count for after one showing, and what an untaught one that is then named costs of that."""
+FOREIGN_SHARE = 0.01
+"""The share of other datasets' windows that may be named after one showing."""
+_RIVALS_SLOPE, _EVERYDAY_SLOPE = 12.0, 28.0
+"""Log odds for each unit of margin, and of familiarity."""
+_SHARED_ACTIONS = 0.2
+_SOFTNESS = 0.03
+"""The width of margin over which the fit lets a case pass by degrees."""
 
 
 def fit_calibration(cases: Sequence[Case]) -> dict[str, Any]:
@@ -45,42 +40,53 @@ def fit_calibration(cases: Sequence[Case]) -> dict[str, Any]:
 
 def _fit(cases: Sequence[Case]) -> dict[str, Any]:
     return {
-        name: asdict(_hurdles([case for case in cases if case.evidence.inherited == inherited], *_CUES[inherited]))
-        for name, inherited in (("taught", False), ("inherited", True))
+        name: asdict(_hurdles([case for case in cases if case.evidence.inherited == inherited], share))
+        for name, inherited, share in (("taught", False, UNTAUGHT_SHARE), ("inherited", True, INHERITED_UNTAUGHT_SHARE))
     }
 
 
-def _hurdles(cases: Sequence[Case], everyday_cues: Sequence[str], rival_cues: Sequence[str]) -> Hurdles:
-    everyday = _logistic(cases, everyday_cues, _AGAINST_EVERYDAY)
-    rivals = _logistic(cases, rival_cues, _AGAINST_RIVALS)
-    return Hurdles(
-        _passing(everyday, cases, lambda case: case.course != Course.MANY and _kind(case) == "foreign", FOREIGN_SHARE),
-        _passing(rivals, cases, lambda case: case.course == Course.MANY and _kind(case) == "untaught", UNTAUGHT_SHARE),
-        _sharpness([case for case in cases if case.known]),
-    )
+def _hurdles(cases: Sequence[Case], untaught_share: float) -> Hurdles:
+    rivals = _against_rivals([case for case in cases if case.tested_on == case.taught_on], untaught_share)
+    everyday = _against_everyday([case for case in cases if case.tested_on != case.taught_on])
+    return Hurdles(everyday, rivals, _sharpness([case for case in cases if case.known]))
 
 
-def _kind(case: Case) -> str:
-    if case.known:
-        return "right" if case.right else "wrong"
-    return "untaught" if case.tested_on == case.taught_on else "foreign"
+def _against_rivals(cases: Sequence[Case], untaught_share: float) -> Logistic:
+    """The margin to ask for, and how much more for exact lessons, that serves every dataset best."""
+    groups = []
+    for dataset in sorted({case.taught_on for case in cases}):
+        for many in (True, False):
+            own = [case for case in cases if case.taught_on == dataset and (case.course == Course.MANY) == many]
+            right, untaught = (case for case in own if case.right), (case for case in own if not case.known)
+            cues = ("margin", "exactness")
+            groups.append((many, _values(right, cues), _values(untaught, cues), sum(case.known for case in own)))
+
+    def loss(asked: Array) -> float:
+        total = 0.0
+        for many, right, untaught, known in groups:
+            found, named = (expit((one @ (1, -asked[1]) - asked[0]) / _SOFTNESS) for one in (right, untaught))
+            if many:
+                total += EXCESS_COST * np.logaddexp(0, 50 * (named.mean() - untaught_share)) / 50 - found.sum() / known
+            else:
+                total += SHOWN_ONCE_WORTH * (SHOWN_ONCE_COST * named.mean() - found.sum() / known)
+        return total
+
+    least, more = (_RIVALS_SLOPE * minimize(loss, (0.3, 1.0), method="Nelder-Mead").x).round(3).tolist()
+    return Logistic(-least, {"margin": _RIVALS_SLOPE, "exactness": -more})
 
 
-def _logistic(cases: Sequence[Case], cues: Sequence[str], worth: Worth) -> Logistic:
-    counted = [case for case in cases if (case.course, _kind(case)) in worth]
-    groups = [(case.taught_on, (case.course, _kind(case))) for case in counted]
-    sizes, values = Counter(groups), np.array([[case.evidence.cues[cue] for cue in cues] for case in counted])
-    spreads, weights = values.std(axis=0) + 1e-6, [worth[group[1]] / sizes[group] for group in groups]
-    fitted = LogisticRegression(C=100, max_iter=500).fit(values / spreads, [case.right for case in counted], weights)
-    return Logistic(0.0, dict(zip(cues, (fitted.coef_[0] / spreads).round(3).tolist(), strict=True)))
+def _against_everyday(cases: Sequence[Case]) -> Logistic:
+    """Other datasets' actions stand in for everyday movement, but for the likest: datasets have some in common."""
+    actions = defaultdict(list)
+    for case in cases:
+        actions[case.taught_on, case.tested_on, case.action].append(case.evidence.cues["familiarity"])
+    ranked = sorted(actions.values(), key=lambda values: float(np.quantile(values, 0.9)))
+    least = np.quantile(np.concatenate(ranked[: round((1 - _SHARED_ACTIONS) * len(ranked))]), 1 - FOREIGN_SHARE)
+    return Logistic(-round(_EVERYDAY_SLOPE * float(least), 3), {"familiarity": _EVERYDAY_SLOPE})
 
 
-def _passing(logistic: Logistic, cases: Sequence[Case], chosen: Callable[[Case], bool], share: float) -> Logistic:
-    """With the bias at which this share of the chosen cases passes in the median dataset."""
-    odds: dict[str, list[float]] = {}
-    for case in filter(chosen, cases):
-        odds.setdefault(case.taught_on, []).append(logistic.log_odds(case.evidence.cues))
-    return replace(logistic, bias=-round(float(np.median([np.quantile(one, 1 - share) for one in odds.values()])), 3))
+def _values(cases: Iterable[Case], cues: Sequence[str]) -> Array:
+    return np.array([[case.evidence.cues[cue] for cue in cues] for case in cases])
 
 
 def _sharpness(cases: Sequence[Case]) -> float:

@@ -25,7 +25,7 @@ from gwr_ros.teaching.recording import Recording
 from gwr_ros.vision.percept import Percept
 
 _WINDOW_STRIDE = 3
-_SHOWINGS, _STRANGERS, _FOREIGNERS = 6, 50, 50
+_SHOWINGS, _STRANGERS, _FOREIGNERS = 8, 40, 40
 """Models that are shown each action once, and the clips from the same and from other datasets that each one sees."""
 
 
@@ -64,10 +64,14 @@ class Case(NamedTuple):
     taught_on: str
     tested_on: str
     course: Course
-    known: bool
-    """Whether the action was taught."""
+    action: str
     truth: int
+    """The action's number among the labels, if it was taught."""
     evidence: Evidence
+
+    @property
+    def known(self) -> bool:
+        return self.truth != UNLABELLED
 
     @property
     def right(self) -> bool:
@@ -108,7 +112,7 @@ class _Pupil:
                 if percept.moving and number >= WINDOW_FRAMES - 2 and number % _WINDOW_STRIDE == 0:
                     former = self._inherited.evidence(encoding, labels, UNLABELLED)
                     for evidence in (readout.evidence(tally, encoding, labels), former):
-                        yield Case(self._dataset, one.dataset, self._course, truth != UNLABELLED, truth, evidence)
+                        yield Case(self._dataset, one.dataset, self._course, one.label, truth, evidence)
 
 
 def cases_of(own: Sequence[Showing], foreign: Sequence[Showing]) -> list[Case]:
@@ -122,7 +126,6 @@ def cases_of(own: Sequence[Showing], foreign: Sequence[Showing]) -> list[Case]:
     for fold in sorted({one.fold for one in own}):
         pupil = _Pupil([one for one in own if one.fold != fold], Course.MANY)
         tested = [one for one in own if one.fold == fold]
-        cases += pupil.examine(some(foreign, _FOREIGNERS))
         for label in labels:
             untaught, taught = ([one for one in tested if (one.label == label) is same] for same in (True, False))
             cases += pupil.without(label).examine(untaught + some(taught, 2 * len(untaught)))

@@ -23,14 +23,14 @@ from gwr_ros.sources.synthetic.everyday import everyday_scene
 from gwr_ros.vision.front_end import FrontEnd
 from gwr_ros.vision.percept import Percept
 
-MOVEMENTS, TAKES, SECONDS = 250, 2, 3.0
+MOVEMENTS, TAKES, SECONDS = 400, 3, 3.0
 G1_NEURONS, G1_SAMPLES = 128, 30_000
 CELL_AXES, CODE_AXES = 112, 40
-EVERYDAY_NEURONS = 500
-_RIDGE = 1.0
+EVERYDAY_NEURONS = 300
+_RIDGE = 0.3
 """Added to the variance between takes, as a share of its mean."""
 _DETECTOR_FRAMES = 5
-_FIRST_AGE, _STRIDE = 4, 3
+_FIRST_AGE, _STRIDE = 4, 5
 
 Movement = Sequence[Sequence[Percept]]
 """Each take's percepts."""

@@ -7,26 +7,13 @@ from gwr_ros.arrays import Floats, Pixels
 from gwr_ros.kernel import kernel
 from gwr_ros.vision.descriptors.crop import SIDE, Crop
 
-DESCENT_ITERATIONS = 8
 ROUNDS = (3, 2)
 """Of Lucas-Kanade, at a quarter and at half of the crop's size."""
 DAMPING = 320.0
 
 
-class FineFlow:
-    """For the motion crop, whose cells must stay as stored models know them. Not for two threads at once."""
-
-    def __init__(self) -> None:
-        self._dis = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_ULTRAFAST)
-        self._dis.setFinestScale(0)
-        self._dis.setGradientDescentIterations(DESCENT_ITERATIONS)
-
-    def __call__(self, crop: Crop) -> Floats:
-        return _forward(np.asarray(self._dis.calc(crop.picture, _followed(crop), None)), crop)  # type: ignore[call-overload]
-
-
-def coarse_flow(crop: Crop) -> Floats:
-    """For the body: a sixth of the cost, and it tells actions apart as well."""
+def optical_flow(crop: Crop) -> Floats:
+    """A tenth of the cost of OpenCV's quickest dense flow at this size, and the cells tell actions apart as well."""
     return _forward(np.asarray(cv2.resize(_lucas_kanade(crop.picture, _followed(crop)), (SIDE, SIDE))), crop)
 
 

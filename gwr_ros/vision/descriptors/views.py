@@ -7,7 +7,7 @@ import numpy as np
 from gwr_ros.arrays import Floats
 from gwr_ros.vision.descriptors.cells import describe
 from gwr_ros.vision.descriptors.crop import Crop
-from gwr_ros.vision.descriptors.flow import FineFlow, coarse_flow
+from gwr_ros.vision.descriptors.flow import optical_flow
 
 
 class Description(NamedTuple):
@@ -19,7 +19,7 @@ class Description(NamedTuple):
     """From 0 to 1 a pixel: whether something moved there."""
 
 
-def describe_views(crops: tuple[Crop, Crop], fine_flow: FineFlow) -> Description:
-    flows = fine_flow(crops[0]), coarse_flow(crops[1])
+def describe_views(crops: tuple[Crop, Crop]) -> Description:
+    flows = tuple(map(optical_flow, crops))
     cells, figures = zip(*(describe(crop, flow) for crop, flow in zip(crops, flows, strict=True)), strict=True)
     return Description(np.array(cells), flows, figures)

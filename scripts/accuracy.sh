@@ -8,7 +8,8 @@ output=${1:?give a folder for the results}
 shift
 data=$(realpath "${GWR_DATA:?set GWR_DATA to the folder with the datasets}")
 [ $# -gt 0 ] || set -- ucf ucf+boxes ut ut+boxes utd utd+boxes weizmann kth alarms alarms+boxes home home+boxes \
-    watch-weizmann watch-utd watch-ut watch-ucf month camera teacher depth skeletons
+    tracks overlap watch-weizmann watch-utd watch-ut watch-ucf month camera teacher depth skeletons \
+    parts-ucf parts-ut parts-utd
 mkdir -p "$output"
 
 # evaluate LEFT_OUT DATASET OPTION...: with the calibration that was fitted without LEFT_OUT, unless that is empty.
@@ -67,6 +68,11 @@ for run in "$@"; do
         evaluate "" "$data/home/spans.csv" -p events --class fall --class Walking \
             --rename "Falling (BW)" fall --rename "Falling (FW)" fall --rename "Falling (SW)" fall
         ;;
+    tracks) three_folds weizmann -p crowds -p distractions -p driving --rooms "$data/scenes/rtabmap_loop" ;;
+    overlap) for name in ucf_exercise home; do evaluate "" "$data/$name" -p overlap; done ;;
+    parts-ucf) three_folds ucf_exercise -p ablation ;;
+    parts-ut) three_folds ut_interaction -p ablation ;;
+    parts-utd) three_folds utd_mhad_rgb -p ablation ;;
     watch-weizmann) three_folds weizmann -p watching -p questions ;;
     watch-utd) three_folds utd_mhad_rgb -p watching -p newcomer -p questions ;;
     watch-ut) three_folds ut_interaction -p watching ;;

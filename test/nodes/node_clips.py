@@ -11,6 +11,7 @@ from gwr_ros.msg import ActionLabel, LabelSpan
 from gwr_ros.nodes.messages import time_message
 from gwr_ros.sources.stamps import clip_frame_id, to_seconds
 from gwr_ros.sources.synthetic import draw_scene
+from gwr_ros.srv import Recall
 
 SIZE = (320, 240)
 _CLIPS = itertools.count()
@@ -20,6 +21,7 @@ class Stage:
     """A 10 fps camera that stays only a few images ahead of the results, so that a slow machine drops none."""
 
     def __init__(self, ros, namespace="", time=1000.0):
+        self._ros = ros
         self.results = ros.listen(ActionLabel, f"{namespace}/action_label")
         self.spans = ros.publisher(LabelSpan, f"{namespace}/label_span")
         self.camera = ros.publisher(Image, f"{namespace}/image_raw")
@@ -46,6 +48,14 @@ class Stage:
     def teach(self, action, label=None):
         self.label_span(label or action, self.time, self.time + 3.9)
         self.show(action, 40)
+
+    def teach_until_remembered(self, action):
+        """A memory in another process misses what is shown before the recognizer has discovered it."""
+
+        def recalled():
+            return self._ros.call(Recall, "recall", label=action).episodes
+
+        wait_for(recalled, "the memory", meanwhile=lambda: self.teach(action))
 
     def label_span(self, label, start, end):
         self.spans.publish(LabelSpan(label=label, start=time_message(start), end=time_message(end)))

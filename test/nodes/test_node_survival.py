@@ -64,8 +64,7 @@ def test_the_memory_the_viewer_and_the_camera_die_and_return_while_the_recognize
     ros.await_active(memory, "/episodic_memory")
     ros.await_active(recognizer)
     stage = Stage(ros)
-    stage.teach("wave")
-    wait_for(lambda: ros.call(Recall, "recall", label="wave").episodes)
+    stage.teach_until_remembered("wave")
     assert "episodic memory in" in ros.call(Trigger, "save").message
 
     wait_for(lambda: "http://" in viewer.log, "the page")
@@ -78,7 +77,7 @@ def test_the_memory_the_viewer_and_the_camera_die_and_return_while_the_recognize
     stage.teach("squat")
     viewer = ros.executable("viewer", *ros_arguments(port=0))
     ros.await_active(ros.executable("episodic_memory"), "/episodic_memory")
-    wait_for(lambda: ros.call(Recall, "recall", label="bow").episodes, meanwhile=lambda: stage.teach("bow"))
+    stage.teach_until_remembered("bow")
     assert ros.call(Recall, "recall", label="wave").episodes
     assert verdict(stage.show("squat")) == "squat"
     wait_for(lambda: "http://" in viewer.log, "the page")

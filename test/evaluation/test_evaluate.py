@@ -1,5 +1,6 @@
 import json
 import os
+from functools import partial
 
 import cv2
 import numpy as np
@@ -7,7 +8,7 @@ import pytest
 from measuring_cli import gwr, write_videos
 
 from gwr_ros.evaluation.datasets import open_dataset
-from gwr_ros.evaluation.protocols import PROTOCOLS, Need, lifetime
+from gwr_ros.evaluation.protocols import PROTOCOLS, Need, ablation, lifetime
 
 CLASSES = ("circle", "line", "$\\nope$ | 8")
 
@@ -109,6 +110,7 @@ def test_a_dask_cluster_does_the_work_and_gives_the_same_figures(curves):
 def test_every_protocol_runs_on_video(tmp_path, monkeypatch):
     videos = write_videos(tmp_path, subjects=3)
     monkeypatch.setattr(lifetime, "CAPACITY_SECONDS", 3)
+    monkeypatch.setattr(ablation, "see_movements", partial(ablation.see_movements, 30))
     other = ["--other", videos / "bob_walk.avi", "--other-minutes", 1]
     found = figures(videos, "-p", "all", "--test-subject", "bob", "--sampled", *other)
     assert list(found) == list(PROTOCOLS)

@@ -208,6 +208,8 @@ def timings(rig: Rig, seconds: float, formats: bool) -> None:
     row("No camera")
     noise = np.random.default_rng(0).normal(0, 2, (20, VGA[1], VGA[0], 1))
     with rig.camera(list(np.clip(draw_scene(EMPTY, "average", 0.0) + noise, 0, 255).astype(np.uint8))):
+        time.sleep(3)  # The first quiet moment goes into what was watched before.
+        wait_for(lambda: psutil.Process(rig.nodes.pid).cpu_percent(2) < 25, "the node to have reflected")
         row("An empty room, drawn, with noise")
     with rig.camera():
         row("One person")

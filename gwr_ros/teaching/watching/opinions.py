@@ -5,8 +5,6 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from scipy.cluster.hierarchy import fcluster, linkage
-from scipy.spatial.distance import squareform
 
 from gwr_ros.arrays import Array, Floats
 from gwr_ros.networks.mirrored import FLIPPED, KEPT, products
@@ -67,6 +65,10 @@ def likeness(opinions: Sequence[Opinion]) -> Floats:
 
 def groups(alike: Floats) -> list[Array]:
     """By average linkage. Gaits lie closer together than gestures do, so distances count by their neighbourhood's."""
+    # 28 MB and 0.2 s, which a robot is spared until it is asked for questions.
+    from scipy.cluster.hierarchy import fcluster, linkage
+    from scipy.spatial.distance import squareform
+
     if len(alike) < 2:
         return [np.arange(len(alike))]
     distances = np.maximum(1 - alike.astype(float), 0)

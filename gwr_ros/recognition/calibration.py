@@ -20,6 +20,7 @@ several frames in which to tell a label from its rivals."""
 _EVERYDAY_WEIGHT = 0.6
 _LONE_LEAD = 1 / 3
 """The share of its score by which a label usually leads, which stands in while there is no other."""
+_CLOSE = 0.6
 _RIVAL_LIKENESS = 0.3
 """The cosine from which another label counts in full as being like a movement."""
 
@@ -82,15 +83,17 @@ def load_calibration(without: str = "") -> Calibration:
     return Calibration(**parts)
 
 
-def rival_cues(scores: Array, agreement: float, rival_likeness: float) -> dict[str, float]:
+def rival_cues(scores: Array, agreement: float, likeness: float, rival_likeness: float) -> dict[str, float]:
     """The best score with its lead over the next, and how much of that the model's own lessons lead one to expect.
 
     Where many lessons agree closely, the action itself scores high and whatever merely resembles it scores fairly
     high too. That holds for less where no other label is anything like the movement, as before another camera.
+    A movement very close to a lesson needs less of a lead, since two labels may be much alike.
     """
     second, best = np.sort(np.append(scores, -np.inf))[-2:].tolist()
     lead = best - max(second, 0.0) if math.isfinite(second) else _LONE_LEAD * best
-    return {"margin": best + lead, "exactness": agreement * min(max(rival_likeness / _RIVAL_LIKENESS, 0.0), 1.0)}
+    exactness = agreement * min(max(rival_likeness / _RIVAL_LIKENESS, 0.0), 1.0)
+    return {"margin": best + lead, "exactness": exactness, "closeness": agreement * max(likeness - _CLOSE, 0.0)}
 
 
 def familiarity(nearest: float, everyday: float) -> float:

@@ -102,7 +102,7 @@ class InheritedLabels:
         rivals = fits[rows["owners"] != rows["owners"][row]]
         everyday = cosines(products(self._discriminant.whiten(crop), self._everyday)).max(initial=0)
         cues = {
-            **rival_cues(scores, float(self._agreement[row]), float(rivals.max(initial=0))),
+            **rival_cues(scores, float(self._agreement[row]), float(fits[row]), float(rivals.max(initial=0))),
             "familiarity": familiarity(float(fits[row]), float(everyday)),
         }
         return Evidence(scores, cues, bool(rows["inherited"][row]))

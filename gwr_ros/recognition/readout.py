@@ -88,7 +88,7 @@ class Readout:
         best = int(scores.argmax())
         rivals = sts[NEAREST, known & (np.arange(labels) != best)]
         cues = {
-            **rival_cues(scores, float(self._agreement[best]), float(rivals.max(initial=0))),
+            **rival_cues(scores, float(self._agreement[best]), float(sts[NEAREST, best]), float(rivals.max(initial=0))),
             "familiarity": sum(familiarity(*layer[[NEAREST, EVERYDAY], best].tolist()) for layer in (g2, sts)) / 2,
         }
         return Evidence(scores, cues)

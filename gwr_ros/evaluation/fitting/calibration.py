@@ -24,6 +24,7 @@ FOREIGN_SHARE = 0.01
 """The share of other datasets' windows that may be named after one showing."""
 _RIVALS_SLOPE, _EVERYDAY_SLOPE = 12.0, 28.0
 """Log odds for each unit of margin, and of familiarity."""
+_RIVAL_CUES = ("margin", "exactness", "closeness")
 _SHARED_ACTIONS = 0.2
 _SOFTNESS = 0.03
 """The width of margin over which the fit lets a case pass by degrees."""
@@ -58,21 +59,20 @@ def _against_rivals(cases: Sequence[Case], untaught_share: float) -> Logistic:
         for many in (True, False):
             own = [case for case in cases if case.taught_on == dataset and (case.course == Course.MANY) == many]
             right, untaught = (case for case in own if case.right), (case for case in own if not case.known)
-            cues = ("margin", "exactness")
-            groups.append((many, _values(right, cues), _values(untaught, cues), sum(case.known for case in own)))
+            groups.append((many, _values(right), _values(untaught), sum(case.known for case in own)))
 
-    def loss(asked: Array) -> float:
+    def loss(fit: Array) -> float:
         total = 0.0
         for many, right, untaught, known in groups:
-            found, named = (expit((one @ (1, -asked[1]) - asked[0]) / _SOFTNESS) for one in (right, untaught))
+            found, named = (expit((fit[0] + one @ (1, *fit[1:])) / _SOFTNESS) for one in (right, untaught))
             if many:
                 total += EXCESS_COST * np.logaddexp(0, 50 * (named.mean() - untaught_share)) / 50 - found.sum() / known
             else:
                 total += SHOWN_ONCE_WORTH * (SHOWN_ONCE_COST * named.mean() - found.sum() / known)
         return total
 
-    least, more = (_RIVALS_SLOPE * minimize(loss, (0.3, 1.0), method="Nelder-Mead").x).round(3).tolist()
-    return Logistic(-least, {"margin": _RIVALS_SLOPE, "exactness": -more})
+    bias, *weights = (_RIVALS_SLOPE * minimize(loss, (-0.3, -1.0, 0.5), method="Nelder-Mead").x).round(3).tolist()
+    return Logistic(bias, dict(zip(_RIVAL_CUES, (_RIVALS_SLOPE, *weights), strict=True)))
 
 
 def _against_everyday(cases: Sequence[Case]) -> Logistic:
@@ -85,8 +85,8 @@ def _against_everyday(cases: Sequence[Case]) -> Logistic:
     return Logistic(-round(_EVERYDAY_SLOPE * float(least), 3), {"familiarity": _EVERYDAY_SLOPE})
 
 
-def _values(cases: Iterable[Case], cues: Sequence[str]) -> Array:
-    return np.array([[case.evidence.cues[cue] for cue in cues] for case in cases])
+def _values(cases: Iterable[Case]) -> Array:
+    return np.array([[case.evidence.cues[cue] for cue in _RIVAL_CUES] for case in cases])
 
 
 def _sharpness(cases: Sequence[Case]) -> float:

@@ -1,6 +1,5 @@
 """The cases that the calibration is fitted to: models taught in several ways, and what they read in other clips."""
 
-import copy
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
@@ -51,7 +50,7 @@ class Showing:
 
 class Course(Enum):
     MANY = auto()
-    """Many people showed all the actions, or all but one."""
+    """Many people showed all the actions but one."""
     ONCE = auto()
     """Each action was shown once."""
     FEW = auto()
@@ -96,12 +95,6 @@ class _Pupil:
         means = np.array([own.mean(axis=0) for own in crops])
         self._inherited.adopt(means, np.arange(len(names)), frames, np.zeros((len(names), 2), np.float32))
 
-    def without(self, label: str) -> "_Pupil":
-        other = copy.deepcopy(self, {id(load_priors()): load_priors()})
-        other._inherited.forget(other._hierarchy.vocabulary.find(label))
-        other._hierarchy.forget(label)
-        return other
-
     def examine(self, showings: Sequence[Showing]) -> Iterator[Case]:
         readout, vocabulary = self._hierarchy.readout, self._hierarchy.vocabulary
         labels = len(vocabulary.names)
@@ -124,11 +117,11 @@ def cases_of(own: Sequence[Showing], foreign: Sequence[Showing]) -> list[Case]:
 
     cases: list[Case] = []
     for fold in sorted({one.fold for one in own}):
-        pupil = _Pupil([one for one in own if one.fold != fold], Course.MANY)
         tested = [one for one in own if one.fold == fold]
         for label in labels:
             untaught, taught = ([one for one in tested if (one.label == label) is same] for same in (True, False))
-            cases += pupil.without(label).examine(untaught + some(taught, 2 * len(untaught)))
+            pupil = _Pupil([one for one in own if one.fold != fold and one.label != label], Course.MANY)
+            cases += pupil.examine(untaught + some(taught, 2 * len(untaught)))
     for turn in range(_SHOWINGS):
         subjects = random.permutation(sorted({one.subject for one in own})).tolist()
         queue = sorted(some(own, len(own)), key=lambda one: subjects.index(one.subject))

@@ -47,4 +47,5 @@ def fill(material: Material) -> Path:
             for frame in islice(frames, length):
                 pipeline.step(as_step(frame, f"label {number}"))
         pipeline.finish()
+        stored.recognizer.settle()
     return model

@@ -6,6 +6,7 @@ from seeing import ROOM, drawn, middle, nearest, numbers, seen, with_figure
 
 from gwr_ros.evaluation.conditions import DISTRACTIONS
 from gwr_ros.evaluation.footage import Footage
+from gwr_ros.sources import open_clips
 from gwr_ros.sources.synthetic import Actor, actor_boxes
 from gwr_ros.vision.bounds import Bounds
 from gwr_ros.vision.front_end import FrontEnd
@@ -120,3 +121,9 @@ def test_a_hand_close_to_the_camera_has_a_track():
     scenes = seen(hands)[3:]
     assert all(len(scene.percepts) == 1 and scene.percepts[0].moving for scene in scenes)
     assert len(numbers(scenes)) == 1
+
+
+def test_someone_near_who_reaches_across_the_view_is_not_taken_for_a_drive(data):
+    [path] = data.glob("ucf_exercise/**/v_PushUps_g23_c01.mp4")
+    front_end = FrontEnd()
+    assert np.mean([bool(front_end.see(frame).percepts) for frame in open_clips(str(path))[0].frames()]) > 0.9

@@ -215,7 +215,10 @@ class Ros:
 
     def teach(self, **fields):
         if "teach" not in self._clients:
-            self._clients["teach"] = ActionClient(self.node, Teach, "teach")
+            # On the executor's thread: rclpy lets it see an action client that is only half made.
+            making = self._executor.create_task(lambda: ActionClient(self.node, Teach, "teach"))
+            wait_for(making.done, "an action client")
+            self._clients["teach"] = making.result()
         wait_for(self._clients["teach"].server_is_ready, "the action teach")
         return Goal(self._clients["teach"], **fields)
 

@@ -292,7 +292,7 @@ def test_on_a_phone_it_takes_a_token_teaches_by_touch_and_outlives_its_nodes(rob
         expect(action(page, name)).to_be_visible()
         expect(page.locator("#found")).to_contain_text(re.compile("newest first|is remembered"))
 
-        robot.viewer.kill()
+        robot.viewer.stop()  # Killed amid a message, it may leave Fast DDS's shared memory unusable for its successor.
         expect(outage).to_contain_text("The viewer is gone")
         expect(learning).to_be_disabled()
         robot.viewer, _ = start_viewer(robot, port=urlsplit(address).port, token=TOKEN)

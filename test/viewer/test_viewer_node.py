@@ -69,6 +69,7 @@ def test_it_subscribes_only_while_a_page_is_open(robot):
     async def visit(page):
         wait_for(lambda: {"/frames", "/percept", "/actors"} <= topics())
 
+    wait_for(lambda: "viewer" in robot.node.get_node_names(), "the viewer to be discovered")
     for _ in range(2):
         on_page(robot.url, visit)
         wait_for(lambda: not topics(), "the subscriptions to end")

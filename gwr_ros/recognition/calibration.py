@@ -101,10 +101,14 @@ def familiarity(nearest: float, everyday: float) -> float:
     return nearest - _EVERYDAY_WEIGHT * everyday
 
 
-def agreements(compactness: Array, lessons: Array) -> Array:
+def maturities(lessons: Array) -> Array:
+    """From 0 for a label that was shown once, towards 1."""
+    return np.asarray(1 - 1 / np.sqrt(np.maximum(lessons, 1)))
+
+
+def agreements(compactness: Array, maturity: Array) -> Array:
     """For each label, from 0 to 1: how alike the model's lessons are, as far as this label has enough of them.
 
     A label's `compactness` is the squared length of the mean of its unit samples.
     """
-    maturity = 1 - 1 / np.sqrt(np.maximum(lessons, 1))
     return np.asarray(maturity * (maturity @ compactness) / (maturity.sum() + 1e-9))

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 from gwr_ros.arrays import Array, Floats, State, unnest
 from gwr_ros.networks.linear_discriminant import LinearDiscriminant
 from gwr_ros.networks.mirrored import FLIPPED, KEPT, cosines, facing_alike, products, unit
-from gwr_ros.recognition.calibration import Evidence, agreements, familiarity, rival_cues
+from gwr_ros.recognition.calibration import Evidence, agreements, familiarity, maturities, rival_cues
 from gwr_ros.recognition.encoder import CELL_WIDTH, Encoding
 from gwr_ros.recognition.labelled_layer import GIVE_WAY_COSINE
 from gwr_ros.recognition.priors import Priors
@@ -138,7 +138,7 @@ class InheritedLabels:
         scatters, frames = zip(*self.scatters.values(), strict=True)
         covariance = np.sum(scatters, axis=0) / max(sum(frames), 1)
         squares, variance = np.square(means).sum(axis=(1, 2)), float(np.einsum("hii->", covariance))
-        self._agreement = agreements(squares / (squares + variance), self._rows["frames"] / LESSON_FRAMES)
+        self._agreement = agreements(squares / (squares + variance), maturities(self._rows["frames"] / LESSON_FRAMES))
         self._discriminant = LinearDiscriminant(means, covariance, RIDGE * (float(squares.mean()) + variance))
         everyday = self._priors.sts_everyday[..., : means.shape[2]]
         unlike = cosines(products(unit(everyday), unit(means))).max(axis=1) <= GIVE_WAY_COSINE

@@ -8,7 +8,7 @@ from gwr_ros.arrays import Array, Floats, State, nest, unnest
 from gwr_ros.labels import MAX_LABELS
 from gwr_ros.networks.mirrored import FLIPPED, cosines, facing_alike, products, unit, unmirrored_gaps
 from gwr_ros.networks.vocabulary import UNLABELLED
-from gwr_ros.recognition.calibration import Evidence, agreements, familiarity, rival_cues
+from gwr_ros.recognition.calibration import Evidence, agreements, familiarity, maturities, rival_cues
 from gwr_ros.recognition.encoder import Encoding
 from gwr_ros.recognition.labelled_layer import EVERYDAY, NEAREST, SCORE, LabelledLayer, LayerShape
 from gwr_ros.recognition.neurons import TAUGHT
@@ -23,6 +23,8 @@ TWIN_COST, ONE_SIDED = 1.0, 0.8
 """A label that was taught this much one way, and whose mirror image is another label, pays for facing the other."""
 TWIN_GAP, TRAVELLING_TWIN_GAP = 0.7, 0.12
 """Any two gaits that were shown going opposite ways are nearly twins, so they must be more exactly so."""
+YOUTH_GAIN = 1.6
+"""A label that was shown once scores lower on other people than a well-taught one, and is raised to match."""
 FIRST_AGE = 4
 """Before this frame of a movement there is too little of it for STS to learn."""
 _GLIMPSES = 64
@@ -58,6 +60,7 @@ class Readout:
         self._known: Array = np.zeros(0, np.bool_)
         self._twins: Array = np.zeros(0, np.bool_)
         self._agreement: Array = np.zeros(0)
+        self._gains: Array = np.zeros(0)
         self._glimpses: dict[str, _Glimpses] = {}
 
     def hear(self, tally: Tally, encoding: Encoding, labels: int) -> None:
@@ -81,7 +84,7 @@ class Readout:
             typical[label], known[label] = max(typical[label], sts[SCORE, label]), True
         if without != UNLABELLED:
             known[without] = False
-        scores = self.shares @ np.array([g2[SCORE], sts[SCORE], typical]) - TWIN_COST * turning
+        scores = self._gains[:labels] * (self.shares @ np.array([g2[SCORE], sts[SCORE], typical])) - TWIN_COST * turning
         scores = np.where(known, scores, -np.inf)
         if not known.any():
             return Evidence(scores, {})
@@ -155,7 +158,10 @@ class Readout:
             members, shares = facing_alike(weights[rows]), np.sqrt(table["wins"][rows])
             means[label] = np.tensordot(shares / shares.sum(), members, 1)
             twins[label] = np.mean(members[:, FLIPPED] == weights[rows, FLIPPED]) >= ONE_SIDED
-        self._agreement = agreements(np.square(means).sum(axis=(1, 2)), self.lessons[: len(means)] * self._known)
+        maturity = maturities(self.lessons[: len(means)] * self._known)
+        self._agreement = agreements(np.square(means).sum(axis=(1, 2)), maturity)
+        usual = maturity.sum() / max(self._known.sum(), 1)
+        self._gains = 1 + YOUTH_GAIN * np.maximum(usual - maturity, 0) * self._known
         self._means, self._twins = unit(means), twins
         least = np.where(self.travelling[: len(means)], TRAVELLING_TWIN_GAP, TWIN_GAP)[twins]
         self._twins[twins] = unmirrored_gaps(self._means[twins]) < least

@@ -2,7 +2,7 @@ import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from gwr_ros.recognition.calibration import Evidence, agreements, load_calibration, rival_cues
+from gwr_ros.recognition.calibration import Evidence, agreements, load_calibration, maturities, rival_cues
 
 shares = st.floats(0, 1)
 
@@ -14,7 +14,7 @@ def judge(scores, agreement=0.0, rival_likeness=0.5, familiarity=1.0):
 
 
 def test_a_fair_score_passes_after_one_showing_but_not_beside_many_lessons_that_agree():
-    once, often = agreements(np.array([0.7, 0.7]), np.array([1, 9]))
+    once, often = agreements(np.array([0.7, 0.7]), maturities(np.array([1, 9])))
     assert judge([0.35, 0.2], once).novelty < 0.5 < judge([0.35, 0.2], often).novelty
     assert judge([0.35, 0.2], often, rival_likeness=0.0).novelty < 0.5
 

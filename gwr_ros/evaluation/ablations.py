@@ -20,7 +20,6 @@ from gwr_ros.recognition.labelled_layer import LabelledLayer
 from gwr_ros.recognition.priors import Priors, load_priors
 from gwr_ros.recognition.readout import SHARES, Readout
 from gwr_ros.recognition.settings import RecognizerSettings
-from gwr_ros.vision.percept import Percept
 
 Factory = Callable[..., RobotHierarchy]
 """Takes the settings, and perhaps `priors`."""
@@ -28,12 +27,10 @@ _SCORERS = ("g2", "sts", "means")
 
 
 class _EncoderWithoutG1(Encoder):
-    def encode(self, context: MovementContext, percept: Percept) -> Encoding:
-        before, whole = context.latest, super().encode(context, percept)
-        if whole is not before:
-            g2, sts = _without_code(whole.g2, whole.sts, self._priors)
-            context.latest = whole = replace(whole, g2=g2, sts=sts)
-        return whole
+    def _read(self, context: MovementContext) -> tuple[Encoding, float]:
+        whole, steadiness = super()._read(context)
+        g2, sts = _without_code(whole.g2, whole.sts, self._priors)
+        return replace(whole, g2=g2, sts=sts), steadiness
 
 
 class _RandomLayer(LabelledLayer):

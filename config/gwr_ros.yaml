@@ -15,8 +15,8 @@
     # max_lesson_seconds: 1800.0,  # Budget for all lessons that people gave, in seconds
     # stride: 1,  # Frames from one result to the next
     # novelty_threshold: 0.5,  # Novelty above which an action is unknown
-    # watching: true,  # Keep unlabelled actions, learn from them, and ask about them
-    # max_watched_seconds: 600.0,  # Budget for those unlabelled actions
+    # watching: false,  # Teach itself from unlabelled actions: name some, take the others as everyday
+    # max_watched_seconds: 600.0,  # Budget for unlabelled actions, which questions and watching need; 0 keeps none
     # store_pictures: true,  # Keep small pictures of people: in lessons, questions and key frames
     # picture_days: 0.0,  # Drop pictures that are older than this many days; 0 keeps them
     # preset: "default",  # The hierarchy: the one made for robots, or as published

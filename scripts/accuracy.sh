@@ -69,7 +69,7 @@ for run in "$@"; do
             --rename "Falling (BW)" fall --rename "Falling (FW)" fall --rename "Falling (SW)" fall
         ;;
     tracks) three_folds weizmann -p crowds -p distractions -p driving --rooms "$data/scenes/rtabmap_loop" ;;
-    overlap) for name in ucf_exercise home; do evaluate "" "$data/$name" -p overlap; done ;;
+    overlap) for name in ucf_exercise home; do evaluate "" "$data/$name" --own-boxes -p overlap; done ;;
     parts-ucf) three_folds ucf_exercise -p ablation ;;
     parts-ut) three_folds ut_interaction -p ablation ;;
     parts-utd) three_folds utd_mhad_rgb -p ablation ;;

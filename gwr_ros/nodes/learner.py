@@ -96,7 +96,7 @@ class LiveLearner:
         try:
             self.model().reconfigure(changes)
         finally:
-            if changes.keys() & {*PrivacySettings.declarations(), "watching"}:
+            if changes.keys() & PrivacySettings.declarations().keys():
                 self._announce_privacy()
             if changes.keys() & {"learning", "freeze"}:
                 self._announce_learning()
@@ -150,11 +150,9 @@ class LiveLearner:
         settings, folder = self.model().recognizer.settings, self.model().stored.folder
         if not isinstance(settings, RecognizerSettings):
             return
-        if not settings.watching:
-            self._node.get_logger().info("unlabelled actions are not kept, until `watching` is set to true")
         if settings.store_pictures:
             kept = f"for {settings.picture_days:g} days" if settings.picture_days else "until they are forgotten"
-            whose = "whoever acts in view, taught or not," if settings.watching else "those who teach"
+            whose = "whoever acts in view, taught or not," if settings.max_watched_seconds else "those who teach"
             self._node.get_logger().info(f"pictures of {whose} are stored in {folder}, {kept}")
         else:
             earlier = sum(lesson.has_pictures for lesson in self.model().recognizer.lessons())

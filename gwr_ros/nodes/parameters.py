@@ -14,7 +14,7 @@ from gwr_ros.nodes.settings import constraints
 from gwr_ros.settings import Settings
 
 S = TypeVar("S", bound=Settings)
-PERMISSIVE = {"learning": True, "store_pictures": True, "picture_days": 0.0, "watching": True}
+PERMISSIVE = {"learning": True, "store_pictures": True, "picture_days": 0.0}
 """The value of each privacy switch that keeps the most about people."""
 
 

@@ -10,7 +10,7 @@ from std_srvs.srv import SetBool, Trigger
 
 from gwr_ros.srv import ListLessons, Recall
 
-DEFAULTS = "/**:\n  ros__parameters: {learning: true, store_pictures: true, picture_days: 0.0, watching: true}\n"
+DEFAULTS = "/**:\n  ros__parameters: {learning: true, store_pictures: true, picture_days: 0.0}\n"
 NODES = ("recognizer", "episodic_memory")
 
 
@@ -24,7 +24,7 @@ def test_switches_outlast_a_kill_and_a_file_of_defaults_but_not_a_typed_paramete
     Stage(ros).teach("wave")
     assert ros.call(Trigger, "save").success
     assert ros.set_parameter("picture_days", 7, "episodic_memory").successful
-    assert ros.set_parameter("watching", False).successful
+    assert ros.set_parameter("watching", True).successful
     assert ros.set_parameter("novelty_threshold", 0.25).successful
     wait_for(lambda: not ros.parameter("store_pictures", "episodic_memory") and ros.parameter("picture_days") == 7)
     assert ros.call(SetBool, "set_learning", data=False).success
@@ -40,7 +40,7 @@ def test_switches_outlast_a_kill_and_a_file_of_defaults_but_not_a_typed_paramete
             False,
             7,
         ] * 2
-        assert [again.parameter(name) for name in ("learning", "watching", "novelty_threshold")] == [False, False, 0.25]
+        assert [again.parameter(name) for name in ("learning", "watching", "novelty_threshold")] == [False, True, 0.25]
         Stage(again, time=2000.0).teach("squat")
         lessons = again.call(ListLessons, "list_lessons", previews=True).lessons
         assert [(lesson.label, lesson.has_pictures, lesson.preview) for lesson in lessons] == [("wave", False, [])]

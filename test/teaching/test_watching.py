@@ -1,13 +1,17 @@
 """What a model makes of actions that nobody labels."""
 
+from functools import partial
+
+import lesson_scenes
 import pytest
-from lesson_scenes import ACTIONS, give, later, published, scenes, show, taught, usual
+from lesson_scenes import ACTIONS, give, later, published, scenes, show, usual
 
 from gwr_ros import ActionRecognizer
 from gwr_ros.errors import InputError
 from gwr_ros.sources.synthetic import EMPTY
 from gwr_ros.storage.model import StoredRecognizer, load_recognizer
 
+taught = partial(lesson_scenes.taught, watching=True)
 CROWD = ("average", "stocky", "slight")
 
 
@@ -77,7 +81,7 @@ def test_it_obeys_the_switches(settings):
     recognizer = watch(ActionRecognizer.from_state(taught().state(), **settings), ("wave", "bow"))
     recognizer.reflect()
     assert not self_taught(recognizer)
-    assert not recognizer.questions()
+    assert bool(recognizer.questions()) == ("watching" in settings)
 
 
 def test_without_pictures_it_still_asks():

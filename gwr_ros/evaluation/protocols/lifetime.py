@@ -41,7 +41,7 @@ def lifelong(study: Study) -> Finding:
     if not study.features:
         teach, test = (_turned(study, clips, newest, "upside_down") for clips in (fold.teach, fold.test))
         course += [Teaching(teach), Exam(test)]
-    trial = study.trial(*course, start=study.models[0])
+    trial = study.trial(*course, start=study.models[0], **({} if study.features else {"watching": True}))
     before, alarms_before, halfway, size, after, alarms_after, *later = run([trial], "unlabelled video")[0]
     figures: dict[str, Cell] = {}
     for moment, marks, alarms in (("before", before, alarms_before), ("after", after, alarms_after)):

@@ -71,8 +71,7 @@ class Watcher:
     def watch(self, source: str, cast: Cast | None) -> None:
         """One frame; None if nothing may be learnt from it. Nobody is watched while a lesson is given."""
         self._learning = cast is not None
-        settings = self._settings()
-        kept = settings.watching and settings.max_watched_seconds and self._networks.open_lesson is None
+        kept = self._settings().max_watched_seconds and self._networks.open_lesson is None
         self.cutter.step(source, cast if cast and kept else ())
 
     def reconsider(self) -> None:

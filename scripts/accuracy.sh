@@ -7,9 +7,8 @@ set -eu
 output=${1:?give a folder for the results}
 shift
 data=$(realpath "${GWR_DATA:?set GWR_DATA to the folder with the datasets}")
-[ $# -gt 0 ] || set -- ucf ucf+boxes ut ut+boxes utd utd+boxes weizmann kth alarms alarms+boxes home home+boxes \
-    tracks overlap watch-weizmann watch-utd watch-ut watch-ucf month camera teacher depth skeletons \
-    parts-ucf parts-ut parts-utd
+[ $# -gt 0 ] || set -- ucf ucf+boxes ut ut+boxes utd utd+boxes weizmann kth alarms alarms+boxes home \
+    tracks overlap watch-weizmann watch-utd watch-ut watch-ucf month camera parts-ut parts-utd
 mkdir -p "$output"
 
 # evaluate LEFT_OUT DATASET OPTION...: with the calibration that was fitted without LEFT_OUT, unless that is empty.
@@ -70,7 +69,6 @@ for run in "$@"; do
         ;;
     tracks) three_folds weizmann -p crowds -p distractions -p driving --rooms "$data/scenes/rtabmap_loop" ;;
     overlap) for name in ucf_exercise home; do evaluate "" "$data/$name" --own-boxes -p overlap; done ;;
-    parts-ucf) three_folds ucf_exercise -p ablation ;;
     parts-ut) three_folds ut_interaction -p ablation ;;
     parts-utd) three_folds utd_mhad_rgb -p ablation ;;
     watch-weizmann) three_folds weizmann -p watching -p questions ;;
@@ -78,16 +76,13 @@ for run in "$@"; do
     watch-ut) three_folds ut_interaction -p watching ;;
     watch-ucf) three_folds ucf_exercise -p watching ;;
     month)
-        evaluate ucf_exercise "$data/utd_mhad_rgb" --folds 3 -p lifelong --other-minutes 60 \
-            --other "$output/other.csv" --other "$data/ut_interaction" --other "$data/weizmann"
+        three_folds utd_mhad_rgb -p lifelong --other-minutes 45 \
+            --other "$data/home" --other "$data/ut_interaction" --other "$data/weizmann"
         ;;
     camera)
         three_folds weizmann -p views -p stream -p nobody --rooms "$data/scenes/rtabmap_loop" \
             --empty "$data/scenes/corridor/ref" --empty "$data/scenes/rtabmap_loop"
         ;;
-    teacher) three_folds weizmann -p mirror -p order -p incremental -p labels ;;
-    depth) evaluate "" "$data/utd_mhad_depth" --split odd -p accuracy -p capacity ;;
-    skeletons) evaluate "" "$data/utkinect" --split odd -p accuracy -p openset ;;
     *)
         echo "there is no run named $run" >&2
         exit 2

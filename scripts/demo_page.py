@@ -63,9 +63,9 @@ def screenshot(path: Path) -> None:
         demo = ros.gwr("demo", "--port", 0)
         with visit(browser, wait_for(lambda: re.search(r"page is at (\S+)", demo.log))[1]) as page:
             page.locator(".question").nth(1).wait_for()
-            page.wait_for_selector("#boxes:has([data-state=unknown]):has-text('jumping jacks')")
             page.set_viewport_size({"width": 1280, "height": int(page.locator(".growth").bounding_box()["y"])})
             time.sleep(1.5)  # for the previews that came into sight
+            page.wait_for_selector("#boxes:has([data-state=unknown]):has-text('jumping jacks')")
             picture = Image.open(io.BytesIO(page.screenshot())).convert("RGB")
             picture.quantize(method=Image.Quantize.MAXCOVERAGE, kmeans=2).save(path, optimize=True)
 

@@ -77,7 +77,6 @@ class Process:
         self._finished.set()
 
     def _serve(self, deadline: float) -> None:
-        resident.unmap_compiler()
         trimmed = -math.inf
         while not (self._stop.requested or time.monotonic() > deadline or self._finished.wait(0.1)):
             if time.monotonic() - trimmed > _TRIM_SECONDS:

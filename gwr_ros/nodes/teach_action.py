@@ -76,7 +76,9 @@ class TeachAction:
 
     async def _teach(self, goal: ServerGoalHandle, result: Teach.Result) -> None:
         model, stream, wanted = self._model(), self._stream(), goal.request
-        if obstacle := model.obstacle or (self._request and f"a lesson of {self.label!r} is being given"):
+        # One that is over and only waits for the disk is no obstacle: the worker takes the two in turn.
+        busy = self._request is not None and self._request.report is None
+        if obstacle := model.obstacle or (busy and f"a lesson of {self.label!r} is being given"):
             raise InputError(f"nothing was learnt: {obstacle}")
         request = model.recognizer.teach(wanted.label, wanted.seconds or DEFAULT_SECONDS, wanted.track, wanted.posture)
         self._request = request
@@ -92,8 +94,9 @@ class TeachAction:
             else:
                 goal.abort()
         finally:
-            self._request = None
-            self._idle.set()
+            if self._request is request:
+                self._request = None
+                self._idle.set()
 
     def _follow(
         self, model: RunningModel, stream: LiveStream, request: LessonRequest, goal: ServerGoalHandle, result: Any

@@ -47,9 +47,8 @@ def test_a_goal_is_answered_once_on_disk_and_cancelling_undoes_it(ros):
 
     goal = half_taught("squat")
     assert ros.call(Trigger, "finish_lesson").success
-    assert goal.result().lesson in on_disk(ros)
-
-    goal = half_taught("crouch")
+    finished, goal = goal, half_taught("crouch")  # without waiting for the first to be saved
+    assert finished.result().lesson in on_disk(ros)
     nodes.stop()
     assert "stopped" in goal.result().message
     assert on_disk(ros)[goal.result().lesson] == "crouch"

@@ -78,9 +78,14 @@ class Page:
 
     async def receive(self, kind):
         """The next message that has this key."""
-        while kind not in (message := await self.socket.receive_json(timeout=PATIENCE)):
-            pass
-        return message
+
+        async def first():
+            while kind not in (message := await self.socket.receive_json()):
+                pass
+            return message
+
+        # The socket's own timeout starts anew with each of the server's pings.
+        return await asyncio.wait_for(first(), PATIENCE)
 
     async def ask(self, what, **fields):
         await self.send(what, **fields)

@@ -63,7 +63,7 @@ def _set_up(footage: Footage, rng: np.random.Generator) -> tuple[Pixels, Pixels,
 
 def _direction(footage: Footage, rng: np.random.Generator) -> float:
     """The camera goes the way that a traveller does, since nothing can name an action that is out of view."""
-    places = [np.flatnonzero(mask.any(axis=0)).mean() for mask in footage.masks or () if mask.any()] or [0]
+    places = [float(np.flatnonzero(mask.any(axis=0)).mean()) for mask in footage.masks or () if mask.any()] or [0.0]
     return float(np.sign(places[0] - places[-1] + rng.normal()))
 
 

@@ -153,8 +153,8 @@ def _tune_for_frames() -> None:
 def _import_rclpy() -> Any:
     if not find_spec("rclpy"):
         raise GwrError(
-            'this command needs ROS 2: run pip install ".[ros]" in the gwr_ros folder (Linux x86_64), '
-            "or source your own ROS 2 and build with colcon"
+            'this command needs ROS 2: run pip install ".[ros]" in the gwr_ros folder '
+            "(Linux x86_64, Python up to 3.14), or source your own ROS 2 and build with colcon"
         )
     if not find_spec("gwr_ros.msg"):
         raise GwrError(

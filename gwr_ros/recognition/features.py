@@ -199,7 +199,7 @@ class FeatureRecognizer(OnlineRecognizer):
 
     def _is_posture(self, lesson: Lesson) -> bool:
         """Every vector of a lesson teaches, so one that is mostly still is a posture without being asked for."""
-        return lesson.posture or (lesson.recording is not None and lesson.recording.moving.mean() < 0.5)
+        return lesson.posture or (lesson.recording is not None and float(lesson.recording.moving.mean()) < 0.5)
 
     def _admit(self, lesson: Lesson) -> Lesson:
         width = lesson.recording.descriptors.shape[1] if lesson.recording else None

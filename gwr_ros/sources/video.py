@@ -32,6 +32,8 @@ _SEEK_LEAD = 0.5
 DECODER_LIMITS = {"max_pixels": str(MAX_PIXELS)}
 # A playlist in a file must not make FFmpeg reach for the network.
 _OPTIONS = {"protocol_whitelist": "file", **DECODER_LIMITS}
+# PyAV 17, the last for Humble's Python, otherwise refuses a file whose tags are not UTF-8.
+_LENIENT_TAGS: dict[str, Any] = {"metadata_errors": "ignore"} if int(av.__version__.partition(".")[0]) < 19 else {}
 
 
 @dataclass(frozen=True)
@@ -179,7 +181,7 @@ class _OpenVideo:
 @contextmanager
 def _opened(path: Path) -> Iterator[_OpenVideo]:
     try:
-        with av.open(f"file:{path}", options=_OPTIONS, metadata_errors="ignore") as container:
+        with av.open(f"file:{path}", options=_OPTIONS, **_LENIENT_TAGS) as container:
             stream = container.streams.best("video")
             # FFmpeg would render a text file as a video of a terminal.
             if not isinstance(stream, av.VideoStream) or not stream.codec_context or container.format.name == "tty":

@@ -24,6 +24,13 @@ def test_any_rate_gives_ten_frames_a_second(tmp_path, fps):
     assert clip.duration == pytest.approx(2)
 
 
+def test_tags_that_are_not_utf_8_do_no_harm(tmp_path):
+    video = counting_video(tmp_path / "a.avi", 20, 10)
+    assert b"Lavf" in video.read_bytes()
+    video.write_bytes(video.read_bytes().replace(b"Lavf", "Süße".encode("cp1252"), 1))
+    assert len(stamps(open_clips([video])[0])) == 20
+
+
 @pytest.mark.parametrize(("rotation", "turns"), [(90, 3), (270, 1), (180, 2)])
 def test_a_phone_video_is_upright_and_timed_by_its_stamps(tmp_path, rotation, turns):
     stored = np.zeros((32, 48), np.uint8)

@@ -100,7 +100,7 @@ def _any_viewpoint(random: Random, close: bool) -> Viewpoint:
         scale = random.uniform(1.6, 2.8)
         return Viewpoint(floor=0.12 + 0.7 * scale, scale=scale)
     scale = random.uniform(0.45, 1.15)
-    return Viewpoint(floor=0.55 + 0.36 * scale, scale=scale, pitch=random.choice([0, 0, 10, 30]))
+    return Viewpoint(floor=0.55 + 0.36 * scale, scale=scale, pitch=float(random.choice([0, 0, 10, 30])))
 
 
 def _any_arm(random: Random) -> Limb:
@@ -162,7 +162,7 @@ def _repeating(random: Random) -> Course:
     first = _with_other_arms(random, _any_stance(random, 0.5))
     stance = replace(_any_stance(random, 0.2), yaw=first.yaw, arms=first.arms)
     second = _with_other_arms(random, first) if random.random() < 0.5 else stance
-    second = replace(second, lift=random.choice([0, 0, 0, 0.12]))
+    second = replace(second, lift=float(random.choice([0, 0, 0, 0.12])))
     extent, period = random.uniform(0.35, 1), random.uniform(0.7, 2.6)
     second = blend(first, second, extent)
     return lambda time: blend(first, second, 1 - abs(2 * (time / period % 1) - 1))

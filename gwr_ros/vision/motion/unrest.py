@@ -62,7 +62,7 @@ def _fills_the_view(change: Floats, moved: bool) -> bool:
         band = change[row * height // 6 : (row + 1) * height // 6 : 2]
         for column in range(8):
             block = band[:, column * width // 8 : (column + 1) * width // 8 : 2]
-            changed = block.sum()
+            changed = float(block.sum())
             mass, middle = mass + changed, middle + changed * (2 <= column < 6)
             if changed > 0.02 * block.size:
                 count, total, squares = count + 1, total + column, squares + column * column

@@ -36,7 +36,7 @@ class FlickerFilter:
         self._quiet_for = 0 if banded else self._quiet_for + 1
         if not (banded or (active and disagreement < _MIN_DEPTH)):
             return grey
-        gains = cv2.blur(gains - gains.mean(), (1, 3)).ravel()
+        gains = np.asarray(cv2.blur(gains - gains.mean(), (1, 3)), np.float32).ravel()
         # The bands of the first picture would otherwise stay for ever.
         self._mean_gains += _FORGETTING * (gains - self._mean_gains)
         return _relit(grey, previous, np.exp(_FORGETTING * self._mean_gains - gains))

@@ -1,6 +1,6 @@
 """`gwr learn`."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 import click
 
 from gwr_ros.cli import options
+from gwr_ros.errors import InputError
 from gwr_ros.outputs.text import printable
 from gwr_ros.stopping import Stop
 
@@ -58,9 +59,10 @@ def command(
     with ExitStack() as stack:
         stack.enter_context(announcing_compiles(partial(click.echo, err=True)))
         open_model = _open_for_features if holds_features(clips) else _open_for_images
-        pipeline, autosaves = open_model(stack, model, assignments, posture, stop)
+        labels = [clip.label for clip in clips if clip.label]
+        pipeline, autosaves = open_model(stack, model, assignments, posture, stop, bool(labels))
         recognizer = pipeline.recognizer
-        recognizer.require_room(clip.label for clip in clips if clip.label)
+        recognizer.require_room(labels)
         before = recognizer.lessons()
         with Progress("Learning", clips, stop) as progress:
             for _ in progress.through(partial(_learn, pipeline)):
@@ -93,20 +95,23 @@ def _learn(pipeline: "Pipeline", clip: "Clip") -> Iterator["Outcome"]:
 
 
 def _open_for_features(
-    stack: ExitStack, model: Path, assignments: Sequence[str], posture: bool, stop: Stop
+    stack: ExitStack, model: Path, assignments: Sequence[str], posture: bool, stop: Stop, labelled: bool
 ) -> "Session":
     from gwr_ros.pipeline import Pipeline
     from gwr_ros.recognition.features import FeatureSettings, warm_up
     from gwr_ros.storage.model import StoredRecognizer
 
     (overrides,) = options.parse_settings(assignments, FeatureSettings)
+    _refuse_frozen_lessons(overrides, labelled)
     stop.defer()
     stored = stack.enter_context(StoredRecognizer(model, features=True, **overrides))
     stop.unless_stopped(warm_up)
     return Pipeline(stored.recognizer, posture=posture), [stored.autosave]
 
 
-def _open_for_images(stack: ExitStack, model: Path, assignments: Sequence[str], posture: bool, stop: Stop) -> "Session":
+def _open_for_images(
+    stack: ExitStack, model: Path, assignments: Sequence[str], posture: bool, stop: Stop, labelled: bool
+) -> "Session":
     from gwr_ros.memory.episodic_memory import EpisodicMemory
     from gwr_ros.memory.erasure import catch_up
     from gwr_ros.memory.settings import MemorySettings
@@ -119,6 +124,7 @@ def _open_for_images(stack: ExitStack, model: Path, assignments: Sequence[str], 
 
     groups = RecognizerSettings, MemorySettings, TeachingSettings
     overrides, memory_overrides, teaching = options.parse_settings(assignments, *groups)
+    _refuse_frozen_lessons(overrides, labelled)
     stop.defer()
     stored = stack.enter_context(StoredRecognizer(model, **overrides))
     memory = stack.enter_context(EpisodicMemory(memory_folder(model), **memory_overrides))
@@ -130,6 +136,12 @@ def _open_for_images(stack: ExitStack, model: Path, assignments: Sequence[str], 
         stored.autosave,
         Autosave(memory, memory.save_routinely),
     ]
+
+
+def _refuse_frozen_lessons(overrides: Mapping[str, object], labelled: bool) -> None:
+    """Before the model is opened, which would save the setting."""
+    if labelled and overrides.get("freeze"):
+        raise InputError("a frozen model takes no lessons: teach first, then freeze it with a source without labels")
 
 
 def _report(model: Path, frames: int, lessons: Sequence["Lesson"]) -> None:

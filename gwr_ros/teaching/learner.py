@@ -93,9 +93,10 @@ class Learner(Generic[H]):
 
     def require_room(self, labels: Iterable[str]) -> None:
         """Raise unless all these labels could be taught."""
-        with self._reading():
-            self._require_thawed()
-            self._curriculum.spell(list(labels))
+        if names := list(labels):
+            with self._reading():
+                self._require_thawed()
+                self._curriculum.spell(names)
 
     def teach(self, label: str, seconds: float, track: int | None = None, posture: bool = False) -> LessonRequest:
         """Take a lesson from the next `seconds` of frames. Without `track`, it goes to the main actor."""

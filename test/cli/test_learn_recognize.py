@@ -62,6 +62,15 @@ def test_bad_boxes_are_named_once_and_an_empty_file_is_fine(model, stranger, tmp
     assert ["outside" in message for message in caplog.messages] == [True] * warnings
 
 
+def test_a_refused_freeze_changes_nothing_and_an_accepted_one_lasts(model, stranger, tmp_path):
+    copy = shutil.copytree(model, tmp_path / "model")
+    learning = ("learn", stranger, "--model", copy)
+    assert "frozen" in refusal(*learning, "--label", "dip", "--set", "freeze=true")
+    assert files_of(copy) == {copy / path.relative_to(model): data for path, data in files_of(model).items()}
+    gwr(*learning, "--set", "freeze=true")
+    assert "frozen" in refusal(*learning, "--label", "dip")
+
+
 def test_settings_are_reachable(model, stranger):
     assert len(gwr("recognize", stranger, "--model", model, "--set", "stride=10").splitlines()) == 3
 

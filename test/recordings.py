@@ -111,7 +111,7 @@ def write_bag(path, records, storage="SQLITE3", compression=None):
 def write_video(path, images, fps=25, stamps=None, codec="mpeg4", **options):
     with av.open(str(path), "w") as container:
         stream = container.add_stream(codec, fps, {"b": "4M", **options})
-        stream.height, stream.width = images[0].shape[:2]
+        stream.codec_context.height, stream.codec_context.width = images[0].shape[:2]
         if stamps:
             stream.codec_context.time_base = Fraction(1, 1000)
         for index, image in enumerate(images):
@@ -138,7 +138,7 @@ def video_packets(images, codec, **options):
     encoder = av.CodecContext.create(codec, "w")
     encoder.height, encoder.width = images[0].shape
     encoder.pix_fmt, encoder.time_base, encoder.thread_count = "yuv420p", Fraction(1, 10), 1
-    encoder.options = {"x265-params": "log-level=none:pools=none", **options}
+    encoder.options = options if "264" in codec else {"x265-params": "log-level=none:pools=none", **options}
     packets = []
     for index, image in enumerate(images):
         frame = av.VideoFrame.from_ndarray(image, format="gray")

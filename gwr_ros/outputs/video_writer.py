@@ -37,7 +37,8 @@ class VideoWriter:
     def write(self, image: Pixels, seconds: float) -> None:
         """A BGR picture, shown from `seconds` on."""
         stream = self._stream or self._start(image)
-        frame = av.VideoFrame.from_ndarray(_fitted(image, stream.width, stream.height), format="bgr24")
+        encoder = stream.codec_context
+        frame = av.VideoFrame.from_ndarray(_fitted(image, encoder.width, encoder.height), format="bgr24")
         frame.pts = self._index = max(round(seconds / FRAME_PERIOD), self._index + 1)
         self._container.mux(stream.encode(frame))
 
@@ -49,11 +50,10 @@ class VideoWriter:
     def _start(self, image: Pixels) -> av.VideoStream:
         stream = self._container.add_stream(self._codec, round(1 / FRAME_PERIOD), self._options)
         assert isinstance(stream, av.VideoStream)
-        scale = min(_LONGEST_SIDE / max(image.shape[:2]), 1)
+        encoder, scale = stream.codec_context, min(_LONGEST_SIDE / max(image.shape[:2]), 1)
         # 4:2:0 colour, which every player takes, needs even sides.
-        stream.height, stream.width = (max(2 * round(side * scale / 2), 2) for side in image.shape[:2])
-        stream.pix_fmt = "yuv420p"
-        stream.codec_context.thread_count = 1
+        encoder.height, encoder.width = (max(2 * round(side * scale / 2), 2) for side in image.shape[:2])
+        encoder.pix_fmt, encoder.thread_count = "yuv420p", 1
         self._stream = stream
         return stream
 

@@ -4,6 +4,9 @@ import signal
 import time
 
 import pytest
+
+pytest.importorskip("rclpy")
+
 from acting import traces_of
 from node_clips import Stage
 from ros_harness import ros_arguments, wait_for

@@ -8,10 +8,11 @@ import numpy as np
 from gwr_ros.arrays import Array, Floats
 from gwr_ros.kernel import inlined, kernel
 from gwr_ros.recognition import cell_layer
+from gwr_ros.recognition.backdrops import backdrop_of
 from gwr_ros.recognition.cell_layer import SIDES, VIEWS, CellContext
 from gwr_ros.recognition.priors import Priors
 from gwr_ros.vision.descriptors.cells import GRID
-from gwr_ros.vision.percept import MOTION_CROP, Percept
+from gwr_ros.vision.percept import BODY, MOTION_CROP, Percept
 
 KEPT = np.array([0.3, 0.75, 0.95], np.float32)
 """The share of the past that three running sums keep at each frame."""
@@ -41,6 +42,7 @@ class Encoding:
     """The movement so far, in both views."""
     crop: Floats
     """The motion crop's mean cells so far, on the priors' axes."""
+    backdrop: Floats
     age: int
     """For how many frames the movement has lasted."""
 
@@ -119,7 +121,8 @@ class Encoder:
         codes = folded_roots(context.codes[LATELY:]) @ self._priors.code_axes
         centred = _centred(context.cells, context.projected, self._cell_centre)
         g2, sts, steadiness = _samples(centred, codes, self._code_centre)
-        return Encoding(g2, sts, centred[SO_FAR, MOTION_CROP].copy(), context.age), steadiness
+        backdrop = backdrop_of(context.cells[SO_FAR, BODY, 0])
+        return Encoding(g2, sts, centred[SO_FAR, MOTION_CROP].copy(), backdrop, context.age), steadiness
 
 
 def fold(cells: Floats) -> Floats:

@@ -25,7 +25,17 @@ from gwr_ros.teaching.lesson import UNNAMED, Lesson
 from gwr_ros.teaching.recording import Recording
 from gwr_ros.vision.percept import Percept
 
-_PARTS = ("acting", "cell_layer", "encoder", "inherited", "labelled_layer", "neurons", "postures", "readout")
+_PARTS = (
+    "acting",
+    "backdrops",
+    "cell_layer",
+    "encoder",
+    "inherited",
+    "labelled_layer",
+    "neurons",
+    "postures",
+    "readout",
+)
 _SLICE_FRAMES = 25
 _GLIMPSE_STRIDE = 3
 _LEAST_REST = 3

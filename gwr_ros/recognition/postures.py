@@ -8,20 +8,19 @@ from gwr_ros.recognition import neurons
 from gwr_ros.recognition.contract import Judgement
 from gwr_ros.recognition.encoder import CELL_WIDTH
 from gwr_ros.recognition.neurons import FIELDS, REST, TAUGHT
-from gwr_ros.vision.descriptors.cells import CHANNELS, POSE_CHANNELS
+from gwr_ros.vision.descriptors.cells import CHANNELS, EDGE_CHANNELS
 from gwr_ros.vision.percept import BODY, MOTION_CROP
 
 SAME_POSE = 0.3
 """One less the cosine at which a pose is as likely to be another as the taught one."""
 _BUDGET, _GROWTH_DISTANCE, _LESSON_NEURONS = 300, 0.1, 4
-_EDGES = slice(POSE_CHANNELS - 6, POSE_CHANNELS)
 _STILL_SHARE = 0.3
 _SHARPNESS = 30.0
 
 
 def pose_of(folded: Floats) -> Floats:
     """From one view's folded cells (frames, 2, width), how its edges depart from lying evenly everywhere."""
-    edges = folded.reshape(len(folded), 2, -1, CHANNELS)[..., _EDGES].copy()
+    edges = folded.reshape(len(folded), 2, -1, CHANNELS)[..., EDGE_CHANNELS].copy()
     edges[:, KEPT] -= edges[:, KEPT].mean(axis=1, keepdims=True)
     return unit(edges.reshape(len(folded), 2, -1))
 
@@ -29,7 +28,7 @@ def pose_of(folded: Floats) -> Floats:
 def shows_stillness(folded: Floats) -> bool:
     """Whether mean cells are mostly of frames in which nothing moved, and so hold little but edges."""
     strengths = np.square(folded).reshape(-1, CHANNELS).sum(axis=0)
-    return bool(strengths[_EDGES].sum() > _STILL_SHARE * strengths.sum())
+    return bool(strengths[EDGE_CHANNELS].sum() > _STILL_SHARE * strengths.sum())
 
 
 class Poses:

@@ -8,6 +8,7 @@ from gwr_ros.arrays import Array, Floats, State, nest, unnest
 from gwr_ros.labels import MAX_LABELS
 from gwr_ros.networks.mirrored import FLIPPED, cosines, facing_alike, products, unit, unmirrored_gaps
 from gwr_ros.networks.vocabulary import UNLABELLED
+from gwr_ros.recognition.backdrops import Backdrops
 from gwr_ros.recognition.calibration import Evidence, agreements, familiarity, maturities, rival_cues
 from gwr_ros.recognition.encoder import Encoding
 from gwr_ros.recognition.labelled_layer import EVERYDAY, NEAREST, SCORE, LabelledLayer, LayerShape
@@ -61,6 +62,7 @@ class Readout:
         self._twins: Array = np.zeros(0, np.bool_)
         self._agreement: Array = np.zeros(0)
         self._gains: Array = np.zeros(0)
+        self._backdrops = Backdrops()
         self._glimpses: dict[str, _Glimpses] = {}
 
     def hear(self, tally: Tally, encoding: Encoding, labels: int) -> None:
@@ -90,8 +92,10 @@ class Readout:
             return Evidence(scores, {})
         best = int(scores.argmax())
         rivals = sts[NEAREST, known & (np.arange(labels) != best)]
+        # How closely the lessons agree says little about a place in which none of them was given.
+        agreement = float(self._agreement[best]) * self._backdrops.likeness(encoding.backdrop)
         cues = {
-            **rival_cues(scores, float(self._agreement[best]), float(sts[NEAREST, best]), float(rivals.max(initial=0))),
+            **rival_cues(scores, agreement, float(sts[NEAREST, best]), float(rivals.max(initial=0))),
             "familiarity": sum(familiarity(*layer[[NEAREST, EVERYDAY], best].tolist()) for layer in (g2, sts)) / 2,
         }
         return Evidence(scores, cues)
@@ -117,6 +121,7 @@ class Readout:
             yield
         if kind == TAUGHT:
             self.lessons[owner] += 1
+            self._backdrops.learn(np.mean([one.backdrop for one in ripe], axis=0), owner)
             self._fit_means()
             self.revision += 1
 
@@ -129,17 +134,20 @@ class Readout:
         self.sts.forget(owner)
         if owner != UNLABELLED:
             self.lessons[owner] = self.travelling[owner] = 0
+            self._backdrops.forget(owner)
         self._fit_means()
         self.revision += 1
 
     def state(self) -> State:
         by_label = {"lessons": self.lessons.copy(), "travelling": self.travelling.copy()}
-        return {**by_label, **nest("g2", self.g2.state()), **nest("sts", self.sts.state())}
+        layers = nest("g2", self.g2.state()) | nest("sts", self.sts.state())
+        return by_label | layers | nest("backdrops", self._backdrops.state())
 
     def restore(self, state: State) -> None:
         self.lessons[:], self.travelling[:] = state["lessons"], state["travelling"]
         self.g2.restore(unnest("g2", state))
         self.sts.restore(unnest("sts", state))
+        self._backdrops.restore(unnest("backdrops", state))
         self._fit_means()
         self.revision += 1
 

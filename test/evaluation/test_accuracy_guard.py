@@ -50,6 +50,10 @@ def test_a_hard_view_costs_little(one_stranger, condition):
     assert scores.window_accuracy(pooled(one_stranger.marks_under(condition))) >= 88
 
 
+def test_another_room_does_not_turn_most_right_answers_into_unknown(one_stranger):
+    assert scores.published_accuracy(pooled(one_stranger.marks_under("clutter"))) >= 65
+
+
 def test_an_empty_room_is_not_recognized_as_an_action(one_stranger):
     assert scores.state_share(pooled(one_stranger.marks_under("nobody_still"))) == 0
     assert scores.state_share(pooled(one_stranger.marks_under("nobody_moving"))) < 1

@@ -40,6 +40,8 @@ _MOTION = (
 )
 POSE_CHANNELS, MOTION_CHANNELS = (sum(group.directions for group in groups) for groups in (_POSE, _MOTION))
 CHANNELS = POSE_CHANNELS + MOTION_CHANNELS
+EDGE_CHANNELS = slice(POSE_CHANNELS - _POSE[-1].directions, POSE_CHANNELS)
+"""The only ones that show what does not move."""
 
 
 def _mirror_channels(groups: tuple[Group, ...]) -> Array:

@@ -8,7 +8,7 @@ output=${1:?give a folder for the results}
 shift
 data=$(realpath "${GWR_DATA:?set GWR_DATA to the folder with the datasets}")
 [ $# -gt 0 ] || set -- ucf ucf+boxes ut ut+boxes utd utd+boxes weizmann kth alarms alarms+boxes home \
-    tracks overlap watch-weizmann watch-utd watch-ut watch-ucf month camera parts-ut parts-utd
+    tracks overlap watch-weizmann watch-utd watch-ut watch-ucf month camera parts-ucf parts-ut parts-utd
 mkdir -p "$output"
 
 # evaluate LEFT_OUT DATASET OPTION...: with the calibration that was fitted without LEFT_OUT, unless that is empty.
@@ -69,6 +69,7 @@ for run in "$@"; do
         ;;
     tracks) three_folds weizmann -p crowds -p distractions -p driving --rooms "$data/scenes/rtabmap_loop" ;;
     overlap) for name in ucf_exercise home; do evaluate "" "$data/$name" --own-boxes -p overlap; done ;;
+    parts-ucf) three_folds ucf_exercise -p ablation ;;
     parts-ut) three_folds ut_interaction -p ablation ;;
     parts-utd) three_folds utd_mhad_rgb -p ablation ;;
     watch-weizmann) three_folds weizmann -p watching -p questions ;;

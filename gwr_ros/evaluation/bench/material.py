@@ -67,12 +67,12 @@ class Material:
 
     @cached_property
     def four_people(self) -> list[Still]:
-        """Four of the unseen clips at a time, each in a quarter of the picture, for as long as the shortest lasts."""
+        """The middles of four unseen clips at a time, side by side, for as long as the shortest lasts."""
         clips = cycle(self.video[:: max(len(self.video) // 21, 1)])
         stills: list[Still] = []
         while len(stills) < self.amount(FRAMES):
             quartet = zip(*map(_stills, islice(clips, 4)), strict=False)
-            stills += map(_tiled, islice(quartet, self.amount(FRAMES) - len(stills)))
+            stills += map(_side_by_side, islice(quartet, self.amount(FRAMES) - len(stills)))
         return stills
 
     @cached_property
@@ -102,9 +102,11 @@ class Material:
         return Path(tempfile.mkdtemp(dir=self.scratch))
 
 
-def _tiled(four: Sequence[Still]) -> Still:
-    rows = [np.hstack([still.image for still in pair]) for pair in (four[:2], four[2:])]
-    return four[0]._replace(image=cv2.resize(np.vstack(rows), VGA, interpolation=cv2.INTER_AREA))
+def _side_by_side(four: Sequence[Still]) -> Still:
+    width, height = VGA
+    row = np.hstack([still.image[:, 3 * width // 10 : 7 * width // 10] for still in four])
+    small = cv2.resize(row, (width, 5 * height // 8), interpolation=cv2.INTER_AREA)
+    return four[0]._replace(image=cv2.copyMakeBorder(small, height - len(small), 0, 0, 0, cv2.BORDER_REPLICATE))
 
 
 def _stills(clip: Clip) -> Iterator[Still]:

@@ -1,6 +1,6 @@
 """Time the peers and this package in one run, on the same input.
 
-python -m venv /tmp/peers && /tmp/peers/bin/pip install mediapipe==0.10.21 artlib==0.1.12
+python3.11 -m venv /tmp/peers && /tmp/peers/bin/pip install mediapipe==0.10.21 artlib==0.1.12
 python scripts/peers.py /tmp/peers/bin/python $GWR_DATA/weizmann $GWR_DATA/utd_mhad_rgb
 
 The peers' Python runs this file too, so each side imports its own packages where it needs them.

@@ -1,5 +1,6 @@
 """Real nodes in processes of their own, on a private ROS domain, and a probe node that talks to them."""
 
+import gc
 import itertools
 import os
 import signal
@@ -112,6 +113,7 @@ class Ros:
         self.environment = {**os.environ, "ROS_HOME": str(self.home)}
 
     def __enter__(self):
+        gc.collect()  # An earlier test's publishers can stay in the graph until they are collected.
         domain, self._lock = _free_domain()
         self.environment["ROS_DOMAIN_ID"] = str(domain)
         self._nodes = []

@@ -142,8 +142,10 @@ def test_an_exported_bag_is_cut_into_its_labelled_clips(tmp_path):
 
 def test_a_calibration_fitted_without_a_dataset_changes_the_scores_and_is_refused_for_another(tmp_path):
     videos = write_videos(tmp_path)
-    shipped, held_out = (figures(videos, *more)["accuracy"] for more in ([], ["--fitted-without", "weizmann"]))
-    assert shipped["calibration error, points"] != held_out["calibration error, points"]
+    shipped, held_out = (
+        figures(videos, "-p", "openset", *more)["openset"] for more in ([], ["--fitted-without", "weizmann"])
+    )
+    assert shipped["the novelty threshold for that"] != held_out["the novelty threshold for that"]
     assert "was fitted on" in gwr("evaluate", videos, "--fitted-without", "weizman").stderr
 
 

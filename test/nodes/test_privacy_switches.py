@@ -43,7 +43,8 @@ def test_switches_outlast_a_kill_and_a_file_of_defaults_but_not_a_typed_paramete
         assert [again.parameter(name) for name in ("learning", "watching", "novelty_threshold")] == [False, True, 0.25]
         Stage(again, time=2000.0).teach("squat")
         lessons = again.call(ListLessons, "list_lessons", previews=True).lessons
-        assert [(lesson.label, lesson.has_pictures, lesson.preview) for lesson in lessons] == [("wave", False, [])]
+        # With `watching` on, it may have taught itself a second wave.
+        assert {(lesson.label, lesson.has_pictures, len(lesson.preview)) for lesson in lessons} == {("wave", False, 0)}
         assert not again.call(Recall, "recall", label="squat").episodes
         nodes.stop()
 
